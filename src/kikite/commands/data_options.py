@@ -109,6 +109,24 @@ SkipBroken = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Asr = Annotated[
+    str | None,
+    typer.Option(
+        "--asr",
+        metavar="NAME_OR_FOLDER",
+        help="The local Whisper model for recordings that have no transcript. Else small.",
+        rich_help_panel=_PANEL,
+    ),
+]
+TranscriptsFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--transcripts",
+        metavar="FOLDER",
+        help="Where to keep the transcripts that are made. Else beside their recordings.",
+        rich_help_panel=_PANEL,
+    ),
+]
 
 
 def read_options(
@@ -162,6 +180,8 @@ def load(
     splits: Path | None = None,
     channels: str | None = None,
     skip_broken: bool = False,
+    asr: str | None = None,
+    transcripts: Path | None = None,
     parts: Collection[str] = ("train", "dev", "test"),
 ) -> "Dataset":
     """Read, split and label, and tell the user how."""

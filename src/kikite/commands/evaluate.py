@@ -63,6 +63,8 @@ def evaluate(
     splits: data.SplitsFile = None,
     channels: data.Channels = None,
     skip_broken: data.SkipBroken = False,
+    asr: data.Asr = None,
+    transcripts: data.TranscriptsFolder = None,
 ) -> None:
     """Measure models on your conversations: accuracy, worst errors, and wait against cut-offs."""
     from kikite.commands.progress import fraction_done
@@ -88,6 +90,8 @@ def evaluate(
         splits=splits,
         channels=channels,
         skip_broken=skip_broken,
+        asr=asr,
+        transcripts=transcripts,
         parts=(split,),
     )
     check_outputs(filter(None, [report]), filter(None, [splits, *_files(_members(dataset, "all"))]))

@@ -46,6 +46,8 @@ def train(
     splits: data.SplitsFile = None,
     channels: data.Channels = None,
     skip_broken: data.SkipBroken = False,
+    asr: data.Asr = None,
+    transcripts: data.TranscriptsFolder = None,
 ) -> None:
     """Adapt a model to your conversations. If it is stopped, the same command resumes."""
     require_extra("train", "torch", "onnx")
@@ -63,6 +65,8 @@ def train(
         splits=splits,
         channels=channels,
         skip_broken=skip_broken,
+        asr=asr,
+        transcripts=transcripts,
         parts=("train", "dev"),
     )
     counts = {"train": dataset.train.counts(), "dev": dataset.dev.counts()}
