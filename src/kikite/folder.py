@@ -14,17 +14,20 @@ from kikite.files.outputs import replacing
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-#: A folder without ears is still written in format 1, which every release reads.
-WORDS_FORMAT, EARS_FORMAT = 1, 2
+#: A folder gets the earliest format that holds all its parts. An older release then reads it if
+#: it can run it whole, and refuses it if not.
+WORDS_FORMAT, EARS_FORMAT, PACE_FORMAT = 1, 2, 3
 BUNDLED = Path(__file__).parent / "bundled" / "model"
 MANIFEST = "model.json"
 CARD = "README.md"
+_PACE_FILE = "pace.json"
 _TITLES = {
     "encoder": "Timing and turn parts",
     "timing": "Timing part",
     "turn": "Turn part",
     "ears": "Ears",
     "intent": "Intent part",
+    "pace": "Pace",
 }
 
 Kind = Literal["characters", "transformer", "ipu_lstm"]
@@ -34,6 +37,8 @@ _Subfolder = Annotated[str, msgspec.Meta(pattern=r"^\w[\w-]*\Z")]
 _Weight = Annotated[float, msgspec.Meta(gt=0)]
 #: The label is the class with the largest probability × weight: aizuchi, response, none.
 ClassWeights = tuple[_Weight, _Weight, _Weight]
+#: By the name of a trait. See `policy.learnt_pace`.
+PaceWeights = dict[str, Annotated[float, msgspec.Meta(ge=-100, le=100)]]
 
 Stored = TypeVar("Stored", bound="DataclassInstance")
 
@@ -69,6 +74,22 @@ class ManifestWithEars(Manifest):
     ears: _Subfolder
 
 
+@dataclass(frozen=True)
+class ManifestWithPace(Manifest):
+    ears: _Subfolder | None
+    pace: _Subfolder
+
+
+_MANIFESTS = {WORDS_FORMAT: Manifest, EARS_FORMAT: ManifestWithEars, PACE_FORMAT: ManifestWithPace}
+
+
+@dataclass(frozen=True)
+class StoredPace:
+    profiles: dict[str, PaceWeights]
+    #: The random ids of the calls that it learnt from, so that it isn't tested on them by mistake.
+    calls: tuple[str, ...] = ()
+
+
 def read_stored(schema: type[Stored], path: Path) -> Stored:
     """A JSON file of a model folder, checked against the dataclass `schema`."""
     try:
@@ -90,12 +111,22 @@ def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         raise KikiteError(f"{folder} is not a Kikite model folder: it has no {MANIFEST}.")
     version = read_stored(_Version, folder / MANIFEST).format
-    if version not in (WORDS_FORMAT, EARS_FORMAT):
+    if version not in _MANIFESTS:
         raise KikiteError(
             f"{folder} has model format {version}, and this Kikite reads formats "
-            f"{WORDS_FORMAT} and {EARS_FORMAT}. Upgrade Kikite."
+            f"{WORDS_FORMAT} to {PACE_FORMAT}. Upgrade Kikite."
         )
-    return read_stored(ManifestWithEars if version == EARS_FORMAT else Manifest, folder / MANIFEST)
+    return read_stored(_MANIFESTS[version], folder / MANIFEST)
+
+
+def read_pace(part: Path | None) -> StoredPace:
+    return read_stored(StoredPace, part / _PACE_FILE) if part else StoredPace({})
+
+
+def write_pace(part: Path, pace: StoredPace, card: str) -> None:
+    part.mkdir()
+    write_stored(pace, part / _PACE_FILE)
+    (part / CARD).write_text(card, encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -110,19 +141,22 @@ class Part:
     #: newly trained network.
     intent: Path | None = field(default=None, compare=False)
     intent_share: float = field(default=0.0, compare=False)
+    #: The pace that was learnt with this network's scores, and holds only while it decides turns.
+    pace: Path | None = field(default=None, compare=False)
 
 
 def read_parts(folder: Path = BUNDLED) -> tuple[Part, Part, ClassWeights]:
     """A model's timing part, turn part and class weights, to build another model from."""
     manifest = read_manifest(folder)
-    ears = folder / manifest.ears if isinstance(manifest, ManifestWithEars) else None
+    names = (getattr(manifest, name, None) for name in ("ears", "pace"))
+    ears, pace = (folder / name if name else None for name in names)
     entry = manifest.intent
     intent, share = (folder / entry.folder, entry.share) if entry else (None, 0.0)
     timing, turn = (
         Part(each.kind, folder / each.folder, ears, intent, share)
         for each in (manifest.timing, manifest.turn)
     )
-    return timing, turn, manifest.class_weights
+    return timing, replace(turn, pace=pace), manifest.class_weights
 
 
 def refuse_existing(out: Path) -> None:
@@ -133,7 +167,7 @@ def refuse_existing(out: Path) -> None:
 def write_model(out: Path, timing: Part, turn: Part, class_weights: ClassWeights) -> None:
     """Write a new model folder, whole or not at all. Its card joins the cards of its parts.
 
-    It gets the ears and the intent part of `turn`, or else those of `timing`.
+    It gets the pace of `turn`; and its ears and intent part, or else those of `timing`.
     """
     from importlib.metadata import version
 
@@ -151,6 +185,11 @@ def write_model(out: Path, timing: Part, turn: Part, class_weights: ClassWeights
         manifest = replace(manifest, intent=IntentEntry("intent", turn.intent_share))
     if ears := turn.ears or timing.ears:
         sources["ears"] = ears
+    if turn.pace:
+        sources["pace"] = turn.pace
+        common = vars(replace(manifest, format=PACE_FORMAT))
+        manifest = ManifestWithPace(**common, ears="ears" if ears else None, pace="pace")
+    elif ears:
         manifest = ManifestWithEars(**vars(replace(manifest, format=EARS_FORMAT)), ears="ears")
     card = "# Kikite model\n"
     refuse_existing(out)

@@ -232,7 +232,7 @@ class Listener:
 
     def _adopt(self, options: ListenerOptions, now: float) -> None:
         self._model.check_profile(options.profile)
-        self._options, self._pace = options, options.pace
+        self._options, self._pace = options, options.pace(self._model)
         self._opinions = Opinions(self._model, options.profile)
         self._responder.register = options.register
         self._tracker.reconsider(tuple(options.urgent), now)

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from kikite.errors import KikiteError
+from kikite.policy.learnt_pace import TraitWeights
 from kikite.policy.profiles import HOLD_S, PACES, Pace
 from kikite.policy.scheduling import Review
+from kikite.scores import Scorer
 from kikite.text.responses import Register, check_register
 from kikite.text.urgency import urgent_phrases
 
@@ -50,8 +52,8 @@ class ListenerOptions:
             raise KikiteError(f"{unknown[0]} can't be changed. These can: {', '.join(names)}.")
         return replace(self, **changes)
 
-    @property
-    def pace(self) -> Pace:
+    def pace(self, model: Scorer) -> Pace:
+        weights = model.paces.get(self.profile)
         return replace(
             PACES.get(self.profile, PACES["chat"]),
             frequency=float(self.frequency),
@@ -59,6 +61,7 @@ class ListenerOptions:
             timeout_s=inf if self.timeout_s is None else float(self.timeout_s),
             early=bool(self.early),
             hold_s=float(self.hold_s),
+            learnt=TraitWeights(weights) if weights else None,
         )
 
 

@@ -1,13 +1,13 @@
 """What a model is asked, and what it answers. The engine knows a model by this alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kikite.folder import ClassWeights
+from kikite.folder import ClassWeights, PaceWeights
 from kikite.text.intent import Intent
 
 Label = Literal["aizuchi", "response", "none"]
@@ -69,6 +69,11 @@ def scores_of(
 class Scorer(Protocol):
     @property
     def class_weights(self) -> ClassWeights: ...
+
+    @property
+    def paces(self) -> Mapping[str, PaceWeights]:
+        """What it has learnt from calls, by profile."""
+        ...
 
     @property
     def has_ears(self) -> bool: ...

@@ -75,7 +75,7 @@ def test_a_model_is_never_overwritten_or_half_written(folder, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 3}, "Upgrade Kikite"),
+        ({"format": 4}, "Upgrade Kikite"),
         ({"ears": "../elsewhere"}, "ears"),
         ({"class_weights": [1, 0, 1]}, "class_weights"),
         ({"turn": {"kind": "characters", "folder": "../elsewhere"}}, "turn.folder"),

@@ -1,6 +1,6 @@
 """A loaded model: words and sound in, scores out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ from kikite.audio import RATE
 from kikite.audio.voice import Samples, as_samples
 from kikite.errors import KikiteError
 from kikite.files import hub
-from kikite.folder import BUNDLED, ClassWeights, read_parts
+from kikite.folder import BUNDLED, ClassWeights, PaceWeights, read_pace, read_parts
 from kikite.listener import Listener
 from kikite.model.ears import HEARD_INTO_PAUSE_S, Ears, open_ears
 from kikite.model.fusion import Blend
@@ -40,6 +40,8 @@ class Model:
     intents: IntentReader | None = field(default=None, repr=False)
     #: How much say `intents` has in P(shift), for a reply under the profile `chat`.
     intent_share: float = field(default=0.0, repr=False)
+    #: What it has learnt from calls, by profile.
+    paces: Mapping[str, PaceWeights] = field(default_factory=dict, repr=False)
 
     @property
     def profiles(self) -> tuple[str, ...]:
@@ -183,7 +185,7 @@ def load(source: str | PathLike[str] | None = None) -> Model:
     own = turn.intent if folder != BUNDLED else None
     intents = IntentReader(own) if own else bundled_reader()
     parts = networks[timing], networks[turn], class_weights, ears, intents, turn.intent_share
-    return Model(folder, *parts)
+    return Model(folder, *parts, read_pace(turn.pace).profiles)
 
 
 def locate(source: str | PathLike[str] | None) -> Path:

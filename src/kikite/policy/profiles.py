@@ -1,5 +1,6 @@
 """How quick each profile is."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import inf
 
@@ -7,6 +8,9 @@ from kikite.audio.voice import IPU_GAP_S
 
 #: Long enough to fetch a card from another room.
 HOLD_S = 20.0
+
+#: What is known of one ending, as numbers by name. See `learnt_pace`.
+Traits = Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,12 @@ class Pace:
     timeout_s: float = inf
     early: bool = False
     hold_s: float = HOLD_S
+    #: The model's own, if it was tuned on calls: the factor on the wait after an ending.
+    learnt: Callable[[Traits], float] | None = None
+
+    @property
+    def least_s(self) -> float:
+        return max(IPU_GAP_S, self.shortest_wait_s * self.patience)
 
     def limit_s(self, lag_s: float = 0.0) -> float:
         """The longest wait. Impatience doesn't make a recogniser faster."""

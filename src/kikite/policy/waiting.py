@@ -6,6 +6,7 @@ from math import inf
 
 from kikite.audio.voice import IPU_GAP_S
 from kikite.policy.ending import FINISHED, Ending
+from kikite.policy.learnt_pace import learnt_wait_s
 from kikite.policy.profiles import Pace
 from kikite.tracking.heard import Heard
 
@@ -95,7 +96,9 @@ def judge_ending(ending: Ending, by_ear: bool) -> tuple[Rule, float]:
         pace = ending.pace
         ending = replace(ending, pace=replace(pace, curve=pace.curve * _CURVE_BY_EAR))
     rule = next(r for r in _RULES if not (by_ear and r.needs_last_words) and r.applies(ending))
-    return rule, rule.bound(ending)
+    if rule.reason in (URGENT, HOLD_OVER):
+        return rule, rule.bound(ending)
+    return rule, learnt_wait_s(ending, rule.reason, rule.bound(ending), by_ear)
 
 
 def timer_s(heard: Heard, pace: Pace) -> float:
