@@ -1,5 +1,7 @@
 """Requests that trail off, dictation, holds and cries for help, with the bundled model."""
 
+from dataclasses import replace
+
 import pytest
 from engine.talk import Talk, scripted
 
@@ -29,6 +31,16 @@ def test_a_request_that_trails_off_is_answered(bundled, text):
     talk = asked(bundled, "本日はどうされましたか。").say(text).wait(9)
     assert talk.kinds == ["take_turn"]
     assert talk.waited < 0.8
+
+
+@pytest.mark.parametrize("remark", ["", "設定しました。"])
+def test_a_command_that_nobody_asked_for_outlasts_a_pause_unless_it_seems_finished(bundled, remark):
+    unsure, sure = (
+        asked(replace(scripted(scores), intents=bundled.intents), remark).say("次の曲").wait(9)
+        for scores in ({}, SURE)
+    )
+    assert sure.waited < 0.3
+    assert 0.7 < unsure.waited < 0.8
 
 
 def test_the_same_ending_in_a_story_holds(bundled):

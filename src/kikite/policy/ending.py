@@ -94,7 +94,9 @@ class Ending:
         return asks(self.heard.text)
 
     def is_whole_and_direct(self) -> bool:
-        return self._intent.whole >= _SURE and self._is_direct()
+        """With no question to go by, the intent part alone doesn't overrule the other parts."""
+        believed = self._intent.ask != "none" or self.is_finished()
+        return believed and self._intent.whole >= _SURE and self._is_direct()
 
     def is_amid_dictation(self) -> bool:
         return self._intent.ask in _DICTATED + _IN_TWO_PARTS and self._intent.whole < _MAYBE
