@@ -1,14 +1,18 @@
 """Output that does no harm: files that replace no input and appear whole, and inert text."""
 
+import shutil
 import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from kikite.errors import KikiteError
+
+#: A scratch folder's writer takes the lock, and only then makes the folder for its draft.
+_SCRATCH, _LOCK, _UNFINISHED = ".kikite-", "writer.lock", "unfinished-output"
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -42,12 +46,18 @@ def replacing(path: Path, overwrite: bool = True) -> Iterator[Path]:
 
     It may be a file or a folder. Without `overwrite`, whatever got to `path` first stays.
     """
+    from filelock import FileLock
+
     target = path.resolve()
-    with _writing(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = TemporaryDirectory(dir=target.parent, prefix=".kikite-")
-    with _exiting_on_signals(), scratch:
-        draft = Path(scratch.name) / target.name
+    with _exiting_on_signals(), ExitStack() as stack:
+        with _writing(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _remove_abandoned_drafts(target.parent)
+            scratch = TemporaryDirectory("", _SCRATCH, target.parent, ignore_cleanup_errors=True)
+            folder = Path(stack.enter_context(scratch))
+            stack.enter_context(FileLock(folder / _LOCK))
+            (folder / _UNFINISHED).mkdir()
+        draft = folder / _UNFINISHED / target.name
         yield draft
         if overwrite or not target.exists():
             draft.replace(target)
@@ -56,6 +66,18 @@ def replacing(path: Path, overwrite: bool = True) -> Iterator[Path]:
 def printable(text: str) -> str:
     """One line with no control characters, which could steer a terminal."""
     return "".join(char if char.isprintable() else " " for char in text)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A writer that is killed outright leaves its draft, but the system releases its lock."""
+    from filelock import FileLock
+
+    for unfinished in folder.glob(f"{_SCRATCH}*/{_UNFINISHED}"):
+        # Refused if its writer is still at work, or is another user.
+        with suppress(OSError):
+            with FileLock(unfinished.with_name(_LOCK), timeout=0):
+                pass
+            shutil.rmtree(unfinished.parent)
 
 
 def _same(one: Path, other: Path) -> bool:
