@@ -56,7 +56,7 @@ def answered_turns(record: CallRecord) -> list[TakenTurn]:
         if history and turns[0].reason == "revised":
             history.pop()
         history.append(turns[-1])
-    return [turn for turn in history if turn.transcript]
+    return history
 
 
 def overlaps(record: CallRecord) -> Iterator[tuple[AgentSpeech, float, float, float]]:
@@ -208,7 +208,11 @@ def _check_revisions(record: CallRecord) -> Iterator[Breach]:
     for index, turn in enumerate(record.turns):
         if turn.reason == "revised":
             before = answered_turns(replace(record, turns=record.turns[:index]))
-            if before and plain(before[-1].transcript) == plain(turn.transcript):
+            if (
+                before
+                and turn.transcript
+                and plain(before[-1].transcript) == plain(turn.transcript)
+            ):
                 yield Breach("respelt", f"revised at {turn.time:.2f} with no change of words")
 
 

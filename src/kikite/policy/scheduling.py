@@ -12,6 +12,7 @@ from kikite.policy.ending import is_urgent
 from kikite.policy.opinions import Opinions
 from kikite.policy.profiles import Pace
 from kikite.policy.turn_taking import earliest_event, plan_turn
+from kikite.policy.waiting import URGENT
 from kikite.text.responses import Responder
 from kikite.tracking import TICK_S
 from kikite.tracking.heard import Heard
@@ -99,6 +100,8 @@ class Scheduler:
             event = replace(event, text=self._responder.choose(kind, tracker.heard.text))
             event = replace(event, text=self._reviewed(event))
         elif event.kind in ("take_turn", "prepare"):
+            if event.reason == URGENT:
+                tracker.let_answer_stand()
             event = replace(event, transcript=tracker.transcript, new_words=tracker.new_words)
         tracker.note(event)
         return event

@@ -88,9 +88,7 @@ def _early_event(heard: Heard, wait_s: float, take: Event) -> Event | None:
 def _take_turn(heard: Heard, wait_s: float, probability: float, reason: str, pace: Pace) -> Event:
     end, limit_s = heard.speech.end, pace.limit_s(heard.lag_s)
     # Only `revised` tells the agent that it has had some of the words before.
-    if heard.late and (
-        reason != URGENT or heard.written != heard.new_words or heard.taken_urgently
-    ):
+    if heard.late and (reason != URGENT or heard.rewrites_answer or heard.taken_urgently):
         reason = "revised"
     elif heard.expects_words and not heard.text:
         wait_s, reason = pace.limit_s(), "no_words"

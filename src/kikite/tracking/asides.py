@@ -12,7 +12,7 @@ from kikite.tracking import TICK_S
 from kikite.tracking.agent_speech import AgentSpeech
 from kikite.tracking.lag import FASTEST
 from kikite.tracking.segments import MISSED_CHARS, Result, Segment, normalised_end
-from kikite.tracking.speech import Stretch
+from kikite.tracking.speech import Stretch, sound_s
 
 #: Nobody speaks faster. Digits and Latin letters count as half.
 _MOST_CHARS_A_SECOND = 14
@@ -22,16 +22,18 @@ _MISSED_ANSWER_CHARS = 8
 _NOISE_S = 0.7
 _PARTS_APART_S = 1.0
 _RESENT_S, _AT_ONCE_S = 2.0, 0.1
+#: Words that are said twice take this many times the least time for saying them once.
+_TWICE = 2.4
 _PUZZLED_CHARS = 2
 _SENTENCE_END = re.compile("[。？！?!]")
 
 
-def has_no_sound(text: str, sound_s: float, asked: bool) -> bool:
+def has_no_sound(text: str, heard_s: float, asked: bool) -> bool:
     """Whether that much sound is too little to hold normalised `text`."""
     chars = len(text) - sum(map(str.isascii, text)) / 2
-    if sound_s >= _NOISE_S or (asked and chars <= _MISSED_ANSWER_CHARS):
+    if heard_s >= _NOISE_S or (asked and chars <= _MISSED_ANSWER_CHARS):
         return False
-    return chars > MISSED_CHARS + _MOST_CHARS_A_SECOND * sound_s
+    return chars > MISSED_CHARS + _MOST_CHARS_A_SECOND * heard_s
 
 
 def may_be_partly_said(written: str, sounds: Sequence[Stretch]) -> bool:
@@ -46,18 +48,27 @@ def may_be_partly_said(written: str, sounds: Sequence[Stretch]) -> bool:
     return in_two_parts or _NOISE_S <= last.length_s < inf
 
 
-def is_sent_again(result: Result, previous: Segment, sound_s: float, spoke_again: bool) -> bool:
-    """Whether a result with the last final's words is that result, and not the words said again."""
+def is_sent_again(
+    result: Result, previous: Segment, sounds: Sequence[Stretch], agent_stopped: bool
+) -> bool:
+    """Whether a result with the last final's words is that result, and not the words said again.
+
+    `sounds` are all that could be behind the two. `agent_stopped`: it did so between them.
+    """
+    since_s, least_s = result.time - previous.sent_at, FASTEST * speech_s(result.text)
     if result.until is not None and previous.until is not None:
         further_s = result.until - previous.until
-        if further_s <= TICK_S or further_s >= FASTEST * speech_s(result.text):
+        if further_s <= TICK_S or further_s >= least_s:
             return further_s <= TICK_S
-    since_s, least_s = result.time - previous.sent_at, FASTEST * speech_s(result.text)
+    if agent_stopped:
+        return 0 < since_s < least_s
+    spoke_again = len(sounds) > 1
     if is_number(result.text):
         # The groups of a number are often alike, and may come all at once.
-        return not spoke_again and result.unheard_s + sound_s < least_s and since_s <= _RESENT_S
+        room_s = result.unheard_s + sound_s(sounds)
+        return not spoke_again and room_s < _TWICE * least_s and since_s <= _RESENT_S
     if spoke_again or result.unheard_s:
-        return since_s < max(least_s / 4, _AT_ONCE_S)
+        return since_s < max(least_s, _AT_ONCE_S)
     return since_s <= _RESENT_S
 
 

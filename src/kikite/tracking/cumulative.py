@@ -1,11 +1,15 @@
 """Recognisers whose results open with words that they have already given."""
 
+from math import inf
+
 from kikite.text.morae import speech_s
 from kikite.text.spelling import is_number, words_after
+from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.coverage import Coverage
 from kikite.tracking.drafts import Draft
 from kikite.tracking.lag import FASTEST
 from kikite.tracking.locating import Locator
+from kikite.tracking.revisions import opens_phrase
 from kikite.tracking.segments import NO_SEGMENT, Result
 
 #: An opening that takes this long to say is more than a はい.
@@ -17,22 +21,34 @@ _MARGINS = ((1.2, -1.5), (_WORD_S, 0.0), (0.0, 1.0))
 _REPEATING_MARGIN, _PLAIN_MARGIN = -1.5, 3.0
 #: One that repeats may start afresh after a longer pause.
 _AFRESH_S = 1.2
+#: It may go on this long after a turn was taken, so long as the agent hasn't finished answering.
+_GOES_ON_S = 2.5
+#: The silence by which a recogniser that sends its last result again has done so.
+_RESENT_S = 0.9
 
 
 class Repetition:
-    def __init__(self, coverage: Coverage, locator: Locator) -> None:
+    def __init__(self, agent: AgentLog, coverage: Coverage, locator: Locator) -> None:
         #: Whether this recogniser's results have been seen to run on from one segment to the next.
         self.runs_on = False
+        self._agent = agent
         self._coverage = coverage
         self._locator = locator
         #: The last result that closed a segment, and the last of all, both as they were sent.
         self._closed = self._latest = Result("", "", True, None, 0.0)
         self._same_turn = self._stripping = self._plain = False
+        #: Some mark every result as final, and end a segment by sending its last one again. Whether
+        #: this one does, and whether the last final was such an end.
+        self._resends = self._resent = False
         #: Whether any result of the open segment has lacked the opening.
         self._from_scratch = False
 
     def repeats_last_final(self, written: str) -> bool:
         return self._after_last_final(written) == ""
+
+    def is_resent(self, result: Result) -> bool:
+        """Whether it only marks the end of a segment, as this recogniser is known to."""
+        return self._resends and not self._resent and self._is_last_final_again(result)
 
     def new_part(self, result: Result, draft: Draft, waiting: bool) -> str:
         """The result without an opening that an earlier segment already holds.
@@ -56,8 +72,15 @@ class Repetition:
 
     def close_latest(self) -> None:
         closed, latest = self._closed, self._latest
-        follows = self._same_turn and latest.time - closed.time < speech_s(latest.text) + _AFRESH_S
-        self._plain |= follows and closed.text[:1] != latest.text[:1]
+        resent = not self._resent and self._is_last_final_again(latest)
+        if resent:
+            too_soon = latest.time - closed.time < FASTEST * speech_s(latest.text)
+            self._resends |= too_soon and not is_number(latest.text)
+        elif closed.text[:1] != latest.text[:1] and not self._resent:
+            follows = latest.time - closed.time < speech_s(latest.text) + _AFRESH_S
+            self._plain |= self._same_turn and follows
+            self._resends = False
+        self._resent = resent
         self._closed, self._same_turn = latest, True
         self._stripping = self._from_scratch = False
 
@@ -75,21 +98,36 @@ class Repetition:
     def note_turn_taken(self) -> None:
         self._same_turn = False
 
+    def _is_last_final_again(self, result: Result) -> bool:
+        soon = result.time - self._closed.time <= _RESENT_S
+        return soon and result.final and result.written == self._closed.written
+
+    def _is_of_same_turn(self, part: Result) -> bool:
+        closed, agent = self._closed, self._agent.latest
+        answered = closed.time <= agent.end < inf and not agent.yielded
+        follows = part.time - closed.time < speech_s(part.text) + _GOES_ON_S
+        return self._same_turn or (
+            follows and not answered and opens_phrase(closed.written, part.written)
+        )
+
     def _after_last_final(self, written: str) -> str | None:
         last = self._closed.written
         return words_after(last, written) if last and last[0] == written[:1] else None
 
     def _fits_better(self, part: Result, whole: Result) -> bool:
         opening_s = speech_s(self._closed.text)
-        if self.runs_on and opening_s >= _WORD_S:
+        number, same_turn = is_number(self._closed.text), self._is_of_same_turn(part)
+        doubtful = opening_s < _WORD_S or (self._resent and number)
+        still_open = self._resends and not self._resent
+        if (not doubtful or still_open) if self.runs_on else (still_open and not number):
             return True
-        margin = next(each for least_s, each in _MARGINS if opening_s * self._same_turn >= least_s)
-        if is_number(self._closed.text) and self._same_turn:
+        margin = next(each for least_s, each in _MARGINS if opening_s * same_turn >= least_s)
+        if number and self._same_turn:
             # 12 may well be followed by 1234, but an area code doesn't come twice.
             margin = _REPEATING_MARGIN if self._closed.text[0] == "0" else _MARGINS[-1][1]
         if self.runs_on or self._coverage.ends_in_speech():
             margin = _REPEATING_MARGIN
-        if self._plain and not self.runs_on:
+        if (self._plain and not self.runs_on) or (self._resent and doubtful):
             margin = _PLAIN_MARGIN
         alone, with_opening = (self._locator.locate(each, NO_SEGMENT) for each in (part, whole))
         if alone is not None and with_opening is not None:

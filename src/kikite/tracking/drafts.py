@@ -4,7 +4,7 @@ Most send the whole segment each time. OpenAI sends only the newest piece, Googl
 then an unstable one, and Deepgram may finalise only the opening of its last interim result.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kikite.text import normalise
 from kikite.text.spelling import is_version_of, join_written, words_after
@@ -50,9 +50,18 @@ class Draft:
             rest = words_after(written, unsettled) if final else None
             if rest and len(normalise(rest)) >= _LEFT_OVER_CHARS and not self.in_pieces:
                 return Draft(join_written(settled, written), latest=rest, pieces=1), False
+        elif not final and self._extends_latest(written):
+            return replace(self, latest=written), False
         elif not final:
             return Draft(settled, unsettled, written, self.pieces + 1, apart), False
         return Draft(settled, latest=written, pieces=1), final
+
+    def _extends_latest(self, written: str) -> bool:
+        return (
+            self.in_pieces
+            and len(written) > len(self.latest) > 1
+            and written.startswith(self.latest)
+        )
 
     def _restarted_with_latest(self, written: str, final: bool) -> bool:
         """Whether results are whole after all, and the one before was given up or rewritten."""

@@ -40,8 +40,9 @@ class Heard:
     #: When the turn's words last changed, and when the speech of its new words ended.
     changed_at: float
     new_words_end: float
-    #: Whether they change a turn that was already taken.
+    #: Whether they change a turn that was already taken; and hold words that the agent answered.
     late: bool
+    rewrites_answer: bool
     #: Whether they are a plain cry for help, or hold one of the builder's urgent phrases.
     cry: bool
     #: Whether this turn has had a `take_turn` that was urgent, and the はい that grants a hold.

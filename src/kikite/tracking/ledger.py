@@ -123,6 +123,10 @@ class Ledger:
                 corrects=False,
             )
 
+    def let_answer_stand(self) -> None:
+        """Late words go to the agent as a turn of their own, without the answered one."""
+        self._answered = ""
+
     def answer(self) -> None:
         """The agent answers what was delivered. Whatever is waiting goes on waiting."""
         self._answered, self._delivered = self._delivered, ""

@@ -94,7 +94,9 @@ class Locator:
         if not (stretches or coverage.leads):
             # An earlier final may have been given more speech than was its own.
             recent = result.time - max(LATEST_RESULT_S, self._habits.bound_s)
-            stretches = [each for each in coverage.room(result) if each.end > recent]
+            stretches = [
+                each for each in coverage.room(result) if each.end > recent and not each.dismissed
+            ]
         if len(result.text) > MISSED_CHARS:
             return stretches
         # So short a word needs no sound, and is not given any that other words have explained.

@@ -24,6 +24,8 @@ _CUTS_SPEECH, _BEFORE_THE_END = 2.5, 1.5
 _WORDLESS, _WORDLESS_A_SECOND, _OVERDUE = 0.7, 1.5, 0.2
 #: Until the lag is known: short lags are likelier, but a prompt recogniser ends at every pause.
 _LAG_A_SECOND, _PROMPT, _MISSES_A_PAUSE = 0.4, -1.2, 1.5
+#: A longer lag is far less likely than a cough.
+_SLOWEST_S = 5.5
 #: Any recogniser ends a segment at a pause much longer than this.
 _LONG_PAUSE_S = 1.0
 _MOST_SKIPPED = 8
@@ -88,5 +90,5 @@ def _pace_cost(spoken_s: float, words_s: float) -> float:
 
 def _lag_cost(lag_s: float, lag: Lag) -> float:
     if not lag.known:
-        return _LAG_A_SECOND * lag_s
+        return _LAG_A_SECOND * lag_s + max(0.0, lag_s - _SLOWEST_S)
     return min(((lag_s - lag.usual_s) / lag.spread_s) ** 2 / 2, _WORST_LAG)

@@ -19,6 +19,8 @@ from kikite.tracking.speech import EXPLAINED_S, SpeechLog
 #: A recogniser that sends finals would end its segment at such a pause.
 _APART_S = 1.0
 _PIECES_APART_S = 3.0
+#: Interim words are rewritten as speech goes on, not after this long a gap in the results.
+_REWRITTEN_S = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +32,9 @@ class Rendition:
     abandons: bool = False
     #: Whether it goes on from words that the agent had not finished answering.
     resumes: bool = False
-    #: Whether it has the very words of the last final.
+    #: Whether it has the very words of the last final; and whether it surely is that final.
     repeats: bool = False
+    resent: bool = False
     #: Whether it opened with them, and they were taken off.
     goes_on: bool = False
 
@@ -43,7 +46,7 @@ class SegmentFinder:
         self._speech = speech
         self._agent = agent
         self._habits = coverage.habits
-        self._repetition = Repetition(coverage, locator)
+        self._repetition = Repetition(agent, coverage, locator)
         self._draft = Draft()
 
     @property
@@ -68,7 +71,7 @@ class SegmentFinder:
                 self._draft = Draft()
         if abandons:
             self._draft = Draft()
-        repeats = repetition.repeats_last_final(sent.written)
+        repeats, resent = repetition.repeats_last_final(sent.written), repetition.is_resent(sent)
         if result.text:
             apart = bool(draft.written) and self._is_apart(draft, result)
             self._draft, final = self._draft.with_result(result.written, result.final, apart)
@@ -77,7 +80,7 @@ class SegmentFinder:
         if result.final:
             self._draft = Draft()
             repetition.close_latest()
-        return Rendition(result, abandons, resumes, repeats, goes_on)
+        return Rendition(result, abandons, resumes, repeats, resent, goes_on)
 
     def note_turn_taken(self) -> None:
         self._repetition.note_turn_taken()
@@ -89,7 +92,8 @@ class SegmentFinder:
         if not (rest := words_after(self._draft.latest, result.written)):
             return ""
         if draft.aside:
-            paused = result.time - draft.changed_at > _APART_S and not self._habits.finals.known
+            no_finals = not (result.final or self._habits.finals.known)
+            paused = no_finals and result.time - draft.changed_at > _APART_S
             paused &= self._speech.at(draft.end).end <= draft.end + EXPLAINED_S
             apart = paused and draft.aside != "repeat" and opens_phrase(draft.written, rest)
         elif self._is_being_answered(draft, result):
@@ -122,11 +126,13 @@ class SegmentFinder:
                 return spoke_again and not self.in_pieces
             more_pieces = self.in_pieces and result.time - draft.sent_at < _PIECES_APART_S
             apart = self._is_apart(draft, result) and not more_pieces
-            return forgotten and (agent_spoke or apart)
+            same_breath = not spoke_again and result.time - draft.sent_at < _APART_S
+            return forgotten and ((agent_spoke and not same_breath) or apart)
         if not forgotten or words_after(self._draft.latest, result.written):
             return False
         restarts = len(result.written) < len(self._draft.latest) and not result.final
-        return spoke_again + restarts + agent_spoke >= 2
+        long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
+        return spoke_again + restarts + agent_spoke + long_after >= 2
 
     def _spoke_again(self, draft: Segment, result: Result) -> bool:
         """Whether the result can be of speech that began after the draft's."""

@@ -49,6 +49,8 @@ class Segment:
     versions: int = 0
     #: Whether some of it is surely speech, even if it opens with an invention.
     spoken: bool = False
+    #: Whether it was closed because other words followed, with no final result of its own.
+    abandoned: bool = False
     aside: AsideReason | None = None
     #: It is aside only so long as the later speech that it might stand for gets words of its own.
     on_trial: bool = False

@@ -1,10 +1,12 @@
 """Sets segments aside where `asides` and `echo` find evidence, and takes them back if it fails."""
 
 from dataclasses import replace
+from itertools import takewhile
 from math import inf
 
 from kikite.events import AsideReason
 from kikite.text.overlap import is_continuer
+from kikite.text.spelling import join_written, words_after
 from kikite.text.tokens import tokenise
 from kikite.text.urgency import is_cry
 from kikite.tracking import NEVER, TICK_S, asides, echo
@@ -56,7 +58,7 @@ class Sieve:
         result = rendition.result
         room = self._coverage.room(result)
         timely = self._locator.timely(room, result)
-        if rendition.repeats and self._is_sent_again(result, timely):
+        if rendition.resent or (rendition.repeats and self._is_sent_again(result, timely)):
             return replace(segment, aside="repeat")
         if (
             ahead
@@ -91,6 +93,18 @@ class Sieve:
             self._speech.dismiss(max(segment.start, self._last_kept_end), end)
         else:
             self._last_kept_end = min(segment.end, segment.sent_at) + TICK_S
+
+    def drop_superseded(self, final: Segment, draft: Segment) -> None:
+        """A draft that seemed to be given up was only a piece of this final, if that holds it."""
+        before = self._ledger.recent[:-1]
+        given_up = [*takewhile(lambda each: each.abandoned and not each.delivered, before[::-1])]
+        while given_up:
+            opening = join_written(*(each.written for each in reversed(given_up)), draft.written)
+            if draft.written and words_after(opening, final.written) is not None:
+                for segment in given_up:
+                    self._ledger.amend(segment, aside="repeat", on_trial=False)
+                return
+            given_up.pop()
 
     def take_back_answers(self) -> None:
         """Only when the agent stops is it known whether a はい came close enough to answer it."""
@@ -147,27 +161,33 @@ class Sieve:
 
     def _is_sent_again(self, result: Result, timely: list[Stretch]) -> bool:
         previous = self._last_final
-        if previous.sent_at <= self._agent.last_stop:
-            return False
-        last = self._speech.at(timely[-1].start) if timely else Stretch()
-        spoke_again = previous.start < last.start and last.start >= timely[0].start
-        return asides.is_sent_again(result, previous, sound_s(timely), spoke_again)
+        since = min([previous.start if previous.heard else inf, *(each.start for each in timely)])
+        sounds = self._locator.timely(self._speech.between(since, inf), result)
+        agent_stopped = previous.sent_at <= self._agent.last_stop
+        return asides.is_sent_again(result, previous, sounds, agent_stopped)
 
     def _reason_not_to_answer(self, segment: Segment) -> AsideReason | None:
         before_clearing = segment.end <= self._ledger.cleared_at - TICK_S * (not segment.heard)
         if before_clearing or (segment.cleared and segment.corrects):
             return "cleared"
-        if segment.delivered:
+        if segment.delivered or self._goes_on_from_kept_words(segment):
             return None
         recent = (
             said for said in self._agent.responses if said.time > segment.start - echo.DELAY_S
         )
         if any(echo.echoes_response(segment, said) for said in recent):
             return "echo"
-        if self._is_backchannel(segment, segment.start, self._speech.at(segment.end)):
+        timed = not segment.heard and segment.until is not None
+        last = Stretch(segment.start, segment.end) if timed else self._speech.at(segment.end)
+        if self._is_backchannel(segment, segment.start, last):
             return "backchannel"
         agent = self._agent.at(segment.start)
         return "echo" if echo.echoes_agent(segment, agent, self._line_echoed) else None
+
+    def _goes_on_from_kept_words(self, segment: Segment) -> bool:
+        """Whether the last final was kept, and ended in the very stretch in which this begins."""
+        began = self._speech.at(segment.start).start
+        return segment.heard and began < self._last_kept_end - TICK_S <= segment.start
 
     def _is_backchannel(self, segment: Segment, start: float, last: Stretch) -> bool:
         listens = asides.is_backchannel(segment.written, start, last, self._agent.at(start))

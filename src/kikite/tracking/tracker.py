@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import inf
+from operator import attrgetter
 
 from kikite.events import Event, SetAside
 from kikite.text.expectation import Expectation
@@ -152,6 +153,10 @@ class Tracker:
             self._change(now)
         return changed
 
+    def let_answer_stand(self) -> None:
+        """The next turn isn't marked as revised, so it must not repeat the answered one."""
+        self._ledger.let_answer_stand()
+
     def note(self, event: Event) -> None:
         """Take account of an event that has fallen due."""
         self._change(event.time)
@@ -215,6 +220,7 @@ class Tracker:
             changed_at=kept.changed_at,
             new_words_end=kept.end,
             late=ledger.late,
+            rewrites_answer=any(each.answered and each.waiting for each in ledger.recent),
             cry=bool(new_words) and is_cry(normalised_end(new_words), self._sieve.urgent),
             taken_urgently=self._taken_urgently,
             hold_granted=self._hold_granted,
@@ -245,6 +251,13 @@ class Tracker:
             if latest.aside and not self._agent.latest.speaking:
                 latest = NO_SEGMENT
             due = words_due(speech, latest, self._transcriber.segments.in_pieces, self._coverage)
+            if latest.corrects and speech.start > latest.end and not self._agent.latest.speaking:
+                # The speech since the corrected words has yet to get its own.
+                due = max(
+                    due,
+                    words_due(speech, NO_SEGMENT, False, self._coverage),
+                    key=attrgetter("time"),
+                )
         last = self._speech.latest
         if last.start > speech.start and not last.dismissed and self._may_be_response(last):
             held = last.end + max(_AFTER_ECHO_S, self._coverage.habits.bound_s)

@@ -40,7 +40,7 @@ class Transcriber:
     def hear(self, sent: Result) -> None:
         rendition = self.segments.read(sent, self._ledger.draft)
         if rendition.abandons:
-            self._close(self._ledger.draft, sent.time)
+            self._close(replace(self._ledger.draft, abandoned=True), sent.time)
         if rendition.result.text:
             self._enter(rendition, self._ledger.draft)
         elif sent.final:
@@ -110,6 +110,9 @@ class Transcriber:
         changed_at = result.time if changed else draft.changed_at
         if found is not None:
             start, end = found.start, found.end
+            if draft.waiting and draft.until is not None:
+                # Its first word may have been too faint for the detector.
+                start = min(start, draft.start)
         else:
             start = draft.start if draft.written else self._locator.spoken_from(result)
             end = changed_at
@@ -163,8 +166,11 @@ class Transcriber:
         self._coverage.note_abandoned(draft, now)
 
     def _put(self, segment: Segment) -> None:
+        draft = self._ledger.draft
         self._ledger.put(segment)
         if segment.final:
+            if not segment.abandoned and not segment.aside:
+                self.sieve.drop_superseded(segment, draft)
             self.sieve.note_closed(segment)
             self.sieve.end_trials(self._coverage.claimed, segment.sent_at)
             self.sieve.take_back_openings()
