@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 #: `new_speaker` is speech that shows the voice before it to have been the background.
 Verdict = Literal["speech", "new_speaker", "background", "silence"]
 
-_SILERO = Path(__file__).parents[1] / "bundled" / "silero" / "silero_vad.onnx"
-_SILERO_RATE = np.array(RATE // 2)
+_SILERO = Path(__file__).parents[1] / "bundled" / "silero" / "silero_8k.onnx"
+_SILERO_OUTPUTS = ["probability", "next"]
 _SILERO_CONTEXT = 32
-_FRESH_STATE = np.zeros((2, 1, 128), np.float32)
+_FRESH_STATE = np.zeros((2, 128), np.float32)
 
 _TAPS = 31
 _BAND = 2 * 3300 / RATE
@@ -93,9 +93,9 @@ class Detector:
         """What a frame holds, given after its `CONTEXT`."""
         count = (len(window) - _TAPS) // 2 + 1
         band = np.vecdot(np.ndarray((count, _TAPS), np.float32, window, strides=(8, 4)), _LOW_PASS)
-        band -= band.sum() / count
+        band -= np.add.reduce(band) / count
         frame = band[_SILERO_CONTEXT:]
-        level_db = 10 * log10(float(frame @ frame) / len(frame) + 10 ** (_SILENCE_DB / 10))
+        level_db = 10 * log10(float(frame.dot(frame)) / len(frame) + 10 ** (_SILENCE_DB / 10))
         self._levels_db.append(level_db)
         noise_db = min(self._levels_db)
         # The peak stays near the speaker's, or a long silence would turn up distant voices.
@@ -133,9 +133,7 @@ class Detector:
         return sum(1 for _ in takewhile(lambda level_db: level_db > floor_db, latest))
 
     def _hears_voice(self, band: NDArray[np.float32], loud: bool) -> bool:
-        output, self._state = _silero().run(
-            None, {"input": band[None], "state": self._state, "sr": _SILERO_RATE}
-        )
+        output, self._state = _silero().run(_SILERO_OUTPUTS, {"band": band, "state": self._state})
         probability = output.item()
         pausing = not self._voice and self._idle_frames >= _PAUSE_FRAMES
         if pausing and _MAYBE_VOICE <= probability < _SURELY_VOICE:

@@ -21,6 +21,7 @@ IPU_GAP_S = 0.2
 _DIP_S = 0.08
 #: Overshoot from a codec or a gain stage is fine; int16 values in a float array are not.
 _MAX_AMPLITUDE = 16.0
+_INT16_STEP = np.float32(1 / 32768)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ def as_samples(samples: Samples) -> NDArray[np.float32]:
             "Choose one channel of stereo audio, or mix them."
         )
     if samples.dtype.kind == "i" and samples.itemsize == 2:
-        return np.multiply(samples, 1 / 32768, dtype=np.float32)
+        return samples.astype(np.float32) * _INT16_STEP
     if samples.dtype.kind != "f":
         raise KikiteError(f"Audio samples must be float32 or int16, not {samples.dtype}.")
     peak = np.abs(samples).max(initial=0)
