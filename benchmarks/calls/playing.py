@@ -85,7 +85,7 @@ def play(model: kikite.Model, conditions: Conditions) -> tuple[CallRecord, kikit
     scene = Scene(conditions)
     agent = ScriptedAgent(scene, listener)
     now = 0.0
-    while listener.holding or not scene.is_over(now - _THINKING_S[1]):
+    while not scene.is_over(now - _THINKING_S[1]):
         then, now = now, max(now, min(scene.due, agent.due, round(now + _STEP_S, 3)))
         agent.hear(listener.advance(now - then), now)
         for sent in scene.step(now):
@@ -94,4 +94,6 @@ def play(model: kikite.Model, conditions: Conditions) -> tuple[CallRecord, kikit
             elif conditions.voice:
                 agent.hear(listener.push_voice(sent.speaking), now)
         agent.act(now)
+        if listener.holding:
+            scene.hold(now)
     return scene.record, listener

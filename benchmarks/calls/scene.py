@@ -41,6 +41,10 @@ class Scene:
     def is_over(self, now: float) -> bool:
         return now > _LONGEST_CALL_S or (self.due == inf and now > self._last_activity + HANG_UP_S)
 
+    def hold(self, now: float) -> None:
+        """A caller who has been granted time doesn't hang up meanwhile."""
+        self._last_activity = max(self._last_activity, now)
+
     def step(self, now: float) -> list[VoiceChange | RecogniserResult]:
         """What the voice detector and the recogniser have sent by now, in order."""
         microphone, recogniser = self._microphone, self._recogniser

@@ -127,3 +127,8 @@ class Talk:
         """From the end of the last speech to the only `take_turn`."""
         (turn,) = self.turns
         return round(turn.time - self.speech_end, 6)
+
+
+def call(model=None, **options):
+    """With a voice detector and a recogniser, and no listening responses."""
+    return Talk(model or scripted(), **{"frequency": 0, **options}).interim("").voice(False).wait(1)

@@ -1,7 +1,7 @@
 """A segment is set aside whole and on evidence. In doubt, it stays."""
 
 import pytest
-from engine.talk import Talk, scripted
+from engine.talk import Talk, call, scripted
 
 INVENTED = "ご視聴ありがとうございました"
 GOING_ON = "昨日病院に行きましたけど"
@@ -9,12 +9,8 @@ ASKS = "ご予約は金曜日の午後三時でよろしいでしょうか。"
 CHOICE = "オレンジジュースとアップルジュース、どちらにしますか。"
 
 
-def call(model=None, **options):
-    return Talk(model or scripted(), **options).interim("").voice(False).wait(1)
-
-
 def after_response(register):
-    talk = call(register=register).say(GOING_ON).wait(0.4)
+    talk = call(frequency=1, register=register).say(GOING_ON).wait(0.4)
     return talk, talk.responses[0].text
 
 

@@ -1,16 +1,12 @@
 """However late the words come, each is answered, once, and with the rest of its turn."""
 
 import pytest
-from engine.talk import Talk, scripted
+from engine.talk import Talk, call, scripted
 
 from kikite import KikiteError
 
 FIRST, SECOND = "二時に予約してください", "やっぱり五時にしてください"
 LAGS_S = [0.1, 0.5, 0.9, 1.5, 3, 5]
-
-
-def call(**options):
-    return Talk(scripted(), frequency=0, **options).interim("").voice(False).wait(1)
 
 
 def known_call(lag_s, **options):

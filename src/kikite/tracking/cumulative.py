@@ -3,14 +3,14 @@
 from math import inf
 
 from kikite.text.morae import speech_s
-from kikite.text.spelling import is_number, words_after
+from kikite.text.spelling import is_number, is_version_of, join_written, words_after
 from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.coverage import Coverage
 from kikite.tracking.drafts import Draft
 from kikite.tracking.lag import FASTEST
 from kikite.tracking.locating import Locator
 from kikite.tracking.revisions import opens_phrase
-from kikite.tracking.segments import NO_SEGMENT, Result
+from kikite.tracking.segments import KEPT_CHARS, NO_SEGMENT, Result
 
 #: An opening that takes this long to say is more than a はい.
 _WORD_S = 0.35
@@ -42,6 +42,8 @@ class Repetition:
         self._resends = self._resent = False
         #: Whether any result of the open segment has lacked the opening.
         self._from_scratch = False
+        #: The delivered words since the last final, which the next final may yet hold.
+        self._unfinalised = ""
 
     def repeats_last_final(self, written: str) -> bool:
         return self._after_last_final(written) == ""
@@ -50,12 +52,25 @@ class Repetition:
         """Whether it only marks the end of a segment, as this recogniser is known to."""
         return self._resends and not self._resent and self._is_last_final_again(result)
 
+    def corrected_opening(self, result: Result, draft: Draft) -> str:
+        """The words that were cut from the open segment, if its final has others in their place."""
+        opening, written = self._unfinalised, result.written
+        if not (result.final and self._stripping and opening and draft.latest[:2] in written):
+            return ""
+        changed = words_after(opening, written) is None and is_version_of(opening, written)
+        return opening if changed else ""
+
+    def after_latest(self, sent: Result) -> str | None:
+        return words_after(self._latest.written, sent.written)
+
     def new_part(self, result: Result, draft: Draft, waiting: bool) -> str:
         """The result without an opening that an earlier segment already holds.
 
         `waiting`: the draft has words for a turn, so a result may step back to before them.
         """
         rest = self._after_last_final(result.written)
+        if result.final and self._unfinalised:
+            rest = words_after(self._unfinalised, result.written) or rest
         self._from_scratch |= rest is None
         if rest is None or not (rest or waiting):
             self._stripping = False
@@ -83,20 +98,27 @@ class Repetition:
         self._resent = resent
         self._closed, self._same_turn = latest, True
         self._stripping = self._from_scratch = False
+        if latest.final:
+            self._unfinalised = ""
 
-    def abandon_latest(self, was_delivered: bool) -> None:
+    def abandon_latest(self, delivered: str) -> None:
         """Other words follow with no final between. The final may yet hold both."""
-        if was_delivered:
+        if delivered:
             self.close_latest()
+        self._note_unfinalised(delivered)
         self._from_scratch = True
 
-    def cut_after_latest(self, runs_on: bool) -> None:
+    def cut_after_latest(self, delivered: str, runs_on: bool) -> None:
         """The recogniser keeps its segment open, but what it has sent so far is done with."""
+        self._note_unfinalised(delivered)
         self._closed, self._stripping = self._latest, True
         self.runs_on |= runs_on
 
     def note_turn_taken(self) -> None:
         self._same_turn = False
+
+    def _note_unfinalised(self, delivered: str) -> None:
+        self._unfinalised = join_written(self._unfinalised, delivered)[-KEPT_CHARS:]
 
     def _is_last_final_again(self, result: Result) -> bool:
         soon = result.time - self._closed.time <= _RESENT_S

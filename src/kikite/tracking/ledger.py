@@ -123,6 +123,10 @@ class Ledger:
                 corrects=False,
             )
 
+    def retract(self, words: str) -> None:
+        """The open segment corrects these words, with which the answered turn ended."""
+        self._answered = self._answered.removesuffix(words)
+
     def let_answer_stand(self) -> None:
         """Late words go to the agent as a turn of their own, without the answered one."""
         self._answered = ""

@@ -37,6 +37,8 @@ class Rendition:
     resent: bool = False
     #: Whether it opened with them, and they were taken off.
     goes_on: bool = False
+    #: Words of the answered turn that it opens with a correction of.
+    replaces: str = ""
 
 
 class SegmentFinder:
@@ -56,17 +58,18 @@ class SegmentFinder:
     def read(self, sent: Result, draft: Segment) -> Rendition:
         """`draft` is the interim segment, if there is one."""
         repetition = self._repetition
+        replaces = repetition.corrected_opening(sent, self._draft) if draft.resumes else ""
         result = sent.saying(repetition.new_part(sent, self._draft, draft.waiting))
         goes_on = result is not sent and result.final
         abandons = resumes = False
         if draft.written and result.text:
             if rest := self._next_utterance(draft, result):
                 abandons, resumes = True, self._is_being_answered(draft, result)
-                repetition.cut_after_latest(runs_on=bool(draft.answered) and not resumes)
-                result = sent.saying(rest)
+                result = sent.saying(repetition.after_latest(sent) or rest)
+                repetition.cut_after_latest(draft.delivered, bool(draft.answered) and not resumes)
             elif self._is_abandoned(draft, result):
                 abandons = True
-                repetition.abandon_latest(was_delivered=bool(draft.delivered))
+                repetition.abandon_latest(draft.delivered)
             elif result is not sent and repetition.repeats_last_final(draft.written):
                 self._draft = Draft()
         if abandons:
@@ -80,7 +83,7 @@ class SegmentFinder:
         if result.final:
             self._draft = Draft()
             repetition.close_latest()
-        return Rendition(result, abandons, resumes, repeats, resent, goes_on)
+        return Rendition(result, abandons, resumes, repeats, resent, goes_on, replaces)
 
     def note_turn_taken(self) -> None:
         self._repetition.note_turn_taken()

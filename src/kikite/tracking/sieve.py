@@ -1,7 +1,6 @@
 """Sets segments aside where `asides` and `echo` find evidence, and takes them back if it fails."""
 
 from dataclasses import replace
-from itertools import takewhile
 from math import inf
 
 from kikite.events import AsideReason
@@ -94,13 +93,16 @@ class Sieve:
         else:
             self._last_kept_end = min(segment.end, segment.sent_at) + TICK_S
 
-    def drop_superseded(self, final: Segment, draft: Segment) -> None:
+    def drop_superseded(self, final: Segment) -> None:
         """A draft that seemed to be given up was only a piece of this final, if that holds it."""
-        before = self._ledger.recent[:-1]
-        given_up = [*takewhile(lambda each: each.abandoned and not each.delivered, before[::-1])]
+        given_up = []
+        for segment in reversed(self._ledger.recent[:-1]):
+            if not segment.abandoned or segment.delivered or (final.aside and not segment.aside):
+                break
+            given_up.append(segment)
         while given_up:
-            opening = join_written(*(each.written for each in reversed(given_up)), draft.written)
-            if draft.written and words_after(opening, final.written) is not None:
+            opening = join_written(*(each.written for each in reversed(given_up)))
+            if words_after(opening, final.written):
                 for segment in given_up:
                     self._ledger.amend(segment, aside="repeat", on_trial=False)
                 return

@@ -41,6 +41,8 @@ class Transcriber:
         rendition = self.segments.read(sent, self._ledger.draft)
         if rendition.abandons:
             self._close(replace(self._ledger.draft, abandoned=True), sent.time)
+        if rendition.replaces:
+            self._ledger.retract(rendition.replaces)
         if rendition.result.text:
             self._enter(rendition, self._ledger.draft)
         elif sent.final:
@@ -166,11 +168,10 @@ class Transcriber:
         self._coverage.note_abandoned(draft, now)
 
     def _put(self, segment: Segment) -> None:
-        draft = self._ledger.draft
         self._ledger.put(segment)
         if segment.final:
-            if not segment.abandoned and not segment.aside:
-                self.sieve.drop_superseded(segment, draft)
+            if not segment.abandoned:
+                self.sieve.drop_superseded(segment)
             self.sieve.note_closed(segment)
             self.sieve.end_trials(self._coverage.claimed, segment.sent_at)
             self.sieve.take_back_openings()

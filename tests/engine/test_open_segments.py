@@ -1,0 +1,79 @@
+"""Recognisers that send no finals, or mark everything as one, or send the same words again."""
+
+import pytest
+from engine.talk import Talk, call, scripted
+
+BOOKING = "二時に予約してください"
+
+
+def test_other_words_that_look_alike_never_replace_an_answered_draft():
+    talk = call().sound(1.5).interim("郵送でお願いします").wait(3).agent(True, "承知しました。")
+    talk.wait(1).sound(1.2).interim("金曜にお願いします").wait(0.2).agent(False).wait(9)
+    assert talk.answers == ["郵送でお願いします", "金曜にお願いします"]
+    assert talk.turns[-1].reason != "revised"
+
+
+def test_a_second_yes_after_a_backchannel_is_the_answer():
+    talk = Talk(scripted()).agent(True, "では、確認のメールをお送りしてもよろしいですか。")
+    talk.wait(1).interim("はい").wait(2.5).agent(False).wait(0.5).interim("はい").wait(9)
+    assert talk.answers == ["はい"]
+
+
+def test_a_draft_that_starts_afresh_grows_in_place():
+    talk = call()
+    for text in ("えび", "たまご", "それから", "それから小麦", "それから小麦もです"):
+        talk.sound(0.5).interim(text).wait(0.3)
+    assert talk.wait(9).answers == ["えびたまごそれから小麦もです"]
+
+
+def test_a_final_may_correct_the_part_of_its_segment_that_was_answered():
+    talk = Talk(scripted({"したい": (0, 0, 1, 0.97, 0.6)})).interim("解約したい").wait(1.5)
+    talk.agent(True, "承知しました。").wait(0.4).interim("解約したい住所だけ変えて").agent(False)
+    talk.wait(0.2).text("解約したくないです住所だけ変えてください").wait(9)
+    assert talk.answers == ["解約したい", "解約したくないです住所だけ変えてください"]
+    assert talk.turns[-1].reason == "revised"
+
+
+def test_a_backchannel_that_the_final_holds_too_is_answered_once():
+    talk = call().agent(True, "本日はお電話をいただきまして、まことにありがとうございます。")
+    talk.wait(1).sound(0.3).interim("ええ").wait(0.4).sound(1.2).interim("予約の件ですか")
+    talk.agent(False).wait(0.2).text("ええ予約の件ですか").wait(9)
+    assert talk.answers == ["ええ予約の件ですか"]
+
+
+@pytest.mark.parametrize("with_voice", [True, False])
+def test_a_recogniser_that_marks_all_as_final_gives_each_word_once(with_voice):
+    talk = call() if with_voice else Talk(scripted())
+    for said in (["番号は"], ["5566"], ["5566"], ["あ", "あそれで", "あそれで調べてください"]):
+        (talk.sound(0.4 + 0.5 * len(said)) if with_voice else talk.wait(0.9)).wait(0.1)
+        for text in (*said, said[-1]):
+            talk.text(text).wait(0.05)
+    assert talk.wait(9).answers[-1] == "番号は55665566あそれで調べてください"
+
+
+def test_a_final_with_the_same_until_is_a_repeat_though_the_agent_stopped_between():
+    talk = call().agent(True, "ご案内します。").wait(1).sound(0.5).text("えび", until=2.5)
+    assert talk.agent(False).wait(0.4).text("えび", until=2.5).wait(9).answers == ["えび"]
+
+
+def test_a_faint_yes_after_the_question_is_not_put_down_to_an_earlier_sound():
+    talk = call().agent(True, "ご予約の内容は以上になりますが、こちらでよろしいですか。")
+    talk.wait(0.5).sound(0.3).wait(0.1).text("うん", until=1.8).wait(3).agent(False)
+    talk.wait(2.5).sound(0.2).wait(0.1).text("ええ", until=6.0)
+    assert talk.wait(9).answers == ["ええ"]
+
+
+def test_the_rest_of_a_sentence_is_no_echo_though_the_agent_said_the_same():
+    talk = call().agent(True, "お薬は朝と夜に飲んでください。")
+    talk.wait(0.1).sound(0.9).text("お薬は朝と", until=2.0).wait(0.3).voice(True).wait(0.5)
+    talk.text("もう一度言って", until=2.8).wait(0.4).voice(False).agent(False)
+    talk.text("ください", until=3.2).wait(9)
+    assert talk.answers == ["もう一度言ってください"]
+
+
+def test_late_urgent_words_are_marked_urgent_and_repeat_nothing():
+    talk = call().sound(1.5).wait(0.3).sound(1.0).text(BOOKING, until=2.5).wait(2.5)
+    talk.agent(True, "承知しました。").wait(0.3).text("救急車を呼んで", until=3.8).agent(False)
+    talk.wait(9)
+    assert talk.answers == [BOOKING, "救急車を呼んで"]
+    assert talk.turns[-1].reason == "urgent"
