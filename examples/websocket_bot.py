@@ -1,4 +1,4 @@
-"""A Pipecat bot that can be called: `python examples/websocket_bot.py [--whisper small]`.
+"""A Pipecat bot that can be called: `python examples/websocket_bot.py [--record calls]`.
 
 It listens on this machine only, with a local Whisper and no keys. Call it with
 `examples/websocket_caller.py`. For a real agent, put your own LLM and TTS in place of
@@ -39,9 +39,10 @@ from pipecat.turns.user_turn_strategies import UserTurnStrategies
 from pipecat.utils.time import time_now_iso8601
 from pipecat.workers.runner import WorkerRunner
 
+import kikite
 from kikite import clips
 from kikite.asr import DEFAULT_MODEL, Recogniser
-from kikite.integrations.pipecat import turn_strategies
+from kikite.integrations.pipecat import Options, turn_strategies
 
 HOST, PORT = "127.0.0.1", 8765
 RATE = 16000
@@ -174,7 +175,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="A Pipecat bot that can be called.")
     parser.add_argument("--whisper", default=DEFAULT_MODEL, help="a size, a hub name or a folder")
     parser.add_argument("--port", type=int, default=PORT)
+    parser.add_argument("--model", help="a Kikite model folder, as from kikite train")
+    parser.add_argument("--record", metavar="FOLDER", help="save each call, speech included")
     arguments = parser.parse_args()
+    options = Options(model=kikite.load(arguments.model), record=arguments.record)
+    # Shows a bad folder now, and not in the first call.
+    options.listener(RATE)
     # Pipecat's debug log quotes speech.
     logger.disable("pipecat")
-    uvicorn.run(make_app(Recogniser(arguments.whisper)), host=HOST, port=arguments.port)
+    app = make_app(Recogniser(arguments.whisper), lambda: turn_strategies(options))
+    uvicorn.run(app, host=HOST, port=arguments.port)

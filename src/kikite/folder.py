@@ -1,5 +1,6 @@
 """The model folder: a manifest, a card, and a subfolder for each network."""
 
+import hashlib
 import json
 import shutil
 from dataclasses import asdict, dataclass, field, replace
@@ -157,6 +158,21 @@ def read_parts(folder: Path = BUNDLED) -> tuple[Part, Part, ClassWeights]:
         for each in (manifest.timing, manifest.turn)
     )
     return timing, replace(turn, pace=pace), manifest.class_weights
+
+
+def folder_digest(folder: Path) -> str:
+    """The same for any copy of a model, whatever its cards say. Empty if it can't be read."""
+    digest = hashlib.sha256()
+    try:
+        timing, turn, _ = read_parts(folder)
+        parts = filter(None, {timing.folder, turn.folder, turn.ears, turn.intent, turn.pace})
+        for path in sorted([folder / MANIFEST, *(file for p in parts for file in p.iterdir())]):
+            if path.suffix in (".json", ".onnx", ".npz"):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+    except (KikiteError, OSError):
+        return ""
+    return digest.hexdigest()
 
 
 def refuse_existing(out: Path) -> None:

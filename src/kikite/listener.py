@@ -1,7 +1,8 @@
 """One conversation: audio, words and the agent's turns in, events out."""
 
 from collections.abc import Iterable
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 from kikite.audio import RATE
 from kikite.audio.voice import Samples, VoiceStream
@@ -22,12 +23,31 @@ from kikite.tracking.segments import Result, normalised_end
 from kikite.tracking.tracker import Tracker
 
 
+class RecordingState(Protocol):
+    """The file that a listener is recording to."""
+
+    path: Path
+
+    @property
+    def lost(self) -> str | None:
+        """Why the rest of the call is not in the file; None while all of it is."""
+
+    def finish(self) -> None:
+        """Record no more, and leave the listener open. The file is whole a moment later."""
+
+    def wait(self, timeout_s: float | None = None) -> bool:
+        """After `finish` or `close`: whether the file was closed within that time."""
+
+
 class Listener:
     """Decides when the agent speaks. Get one from `Model.listener`, for one thread at a time.
 
     Each call returns the events that fell due during it. A call that raises changes nothing.
     `voice` stands in for the built-in voice detector, as when a benchmark replays its frames.
     """
+
+    #: None unless it was made with `record`.
+    recording: RecordingState | None = None
 
     def __init__(
         self,
@@ -237,15 +257,22 @@ class Listener:
         self._responder.register = options.register
         self._tracker.reconsider(tuple(options.urgent), now)
         self._scheduler = Scheduler(
-            self._tracker, self._opinions, self._responder, self._pace, options.review
+            self._tracker, self._opinions, self._responder, self._pace, self._reviewer(options)
         )
+
+    def _reviewer(self, options: ListenerOptions) -> Review | None:
+        return options.review
 
     def _run_until(self, time: float) -> list[Event]:
         events = []
         if self._activity.stalls_at <= time:
-            events = self._scheduler.run_until(self._activity.stalls_at)
+            events = self._decide_until(self._activity.stalls_at)
             self._activity.stall()
-        return events + self._scheduler.run_until(time)
+        return events + self._decide_until(time)
+
+    def _decide_until(self, time: float) -> list[Event]:
+        """Follows each change in what has been heard."""
+        return self._scheduler.run_until(time)
 
     def _check_open(self) -> None:
         if self._closed:

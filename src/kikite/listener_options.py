@@ -46,8 +46,11 @@ class ListenerOptions:
             self, "urgent", urgent_phrases(() if self.urgent is None else self.urgent)
         )
 
+    def named(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     def changed(self, **changes: Any) -> "ListenerOptions":
-        names = [each.name for each in fields(self)]
+        names = list(self.named())
         if unknown := [name for name in changes if name not in names]:
             raise KikiteError(f"{unknown[0]} can't be changed. These can: {', '.join(names)}.")
         return replace(self, **changes)

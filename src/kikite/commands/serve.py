@@ -43,9 +43,14 @@ def serve(
         list[str] | None,
         typer.Option(metavar="URL", help="Another site whose pages may use the server."),
     ] = None,
+    record: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Save every stream there. The files hold speech."),
+    ] = None,
 ) -> None:
     """Serve listeners over WebSocket, scores over HTTP, and a page to talk to."""
     require_extra("serve", "fastapi", "uvicorn", "websockets", "prometheus_client", "soxr")
+    from kikite.calls.writer import check_folder
     from kikite.server.running import run
     from kikite.server.settings import ServerSettings
 
@@ -60,6 +65,7 @@ def serve(
         allowed_hosts=tuple(allow_host or ()),
         allowed_origins=tuple(origin.rstrip("/").lower() for origin in allow_origin or ()),
         max_streams=max_streams,
+        record=None if record is None else str(check_folder(record)),
     )
     # Here, so that a wrong name is one clear line, and that workers don't each download.
     load(model)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial
+from os import PathLike
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -49,10 +50,12 @@ class Options:
     urgent: Iterable[str] = ()
     hold_s: float = HOLD_S
     review: Review | None = None
+    #: A folder in which to save each call, the user's speech included.
+    record: str | PathLike[str] | None = None
 
     def listener(self, sample_rate: int) -> Listener:
         chosen = {each.name: getattr(self, each.name) for each in fields(ListenerOptions)}
-        return (self.model or _bundled()).listener(sample_rate, **chosen)
+        return (self.model or _bundled()).listener(sample_rate, record=self.record, **chosen)
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,6 +206,11 @@ class Bridge:
         self._told_of_turn = False
         self._queue(self._actions.resume)
         self._follow(self.listener.clear_turn())
+
+    def hang_up(self) -> None:
+        """The session is over, and any recording ends with it."""
+        if self.listener.recording:
+            self.listener.recording.finish()
 
     async def _keep_time(self) -> None:
         # Counting ticks, and not reading a clock, keeps a busy loop from looking like silence.

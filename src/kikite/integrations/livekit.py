@@ -94,6 +94,7 @@ class _SessionWatcher:
         session.on("speech_created", self._on_speech)
         session.on("tool_execution_updated", self._on_tool)
         session.on("close", lambda _: task.cancel())
+        session.on("close", lambda _: self.bridge.hang_up())
 
     def wrap(self, agent: Agent) -> None:
         """Wrapping the instance keeps whatever nodes the agent's own class defines."""

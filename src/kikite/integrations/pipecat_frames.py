@@ -63,6 +63,8 @@ class KikiteStartStrategy(BaseUserTurnStartStrategy):
             bridge.expect_words()
         elif isinstance(frame, frames.LLMServiceMetadataFrame) and frame.is_realtime_service:
             bridge.set_speech_to_speech(True)
+        elif isinstance(frame, frames.EndFrame | frames.CancelFrame):
+            bridge.hang_up()
 
     def hear_result(
         self, frame: frames.TranscriptionFrame | frames.InterimTranscriptionFrame

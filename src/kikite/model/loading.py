@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +14,9 @@ from kikite.audio import RATE
 from kikite.audio.voice import Samples, as_samples
 from kikite.errors import KikiteError
 from kikite.files import hub
-from kikite.folder import BUNDLED, ClassWeights, PaceWeights, read_pace, read_parts
+from kikite.folder import BUNDLED, ClassWeights, PaceWeights, folder_digest, read_pace, read_parts
 from kikite.listener import Listener
+from kikite.listener_options import ListenerOptions
 from kikite.model.ears import HEARD_INTO_PAUSE_S, Ears, open_ears
 from kikite.model.fusion import Blend
 from kikite.model.network import Network, open_network
@@ -24,6 +27,9 @@ from kikite.text import is_japanese, normalise
 from kikite.text.intent import Intent
 from kikite.text.intent_reader import IntentReader, bundled_reader
 from kikite.text.responses import Register
+
+if TYPE_CHECKING:
+    from kikite.calls.entries import ModelId
 
 BUILT_IN_PROFILES = ("chat", "interview", "listening")
 
@@ -149,6 +155,7 @@ class Model:
         urgent: Iterable[str] = (),
         hold_s: float = HOLD_S,
         review: Review | None = None,
+        record: str | PathLike[str] | None = None,
     ) -> Listener:
         """Start one conversation. `sample_rate=None` means that there will be no audio.
 
@@ -156,12 +163,24 @@ class Model:
         (0: never). `patience` multiplies the waits, and none is longer than `timeout_s`. `early`
         adds the events `prepare` and `resume`. `urgent` adds phrases that take the turn at once.
         `hold_s` is the longest silence after "one moment". `review(event, transcript)` gives what
-        to say in place of each listening response, or None to say nothing.
+        to say in place of each listening response, or None to say nothing. `record` is a folder
+        in which to save the call, the user's speech included.
         """
         timing = frequency, patience, timeout_s
-        return Listener(
-            self, sample_rate, profile, register, *timing, None, early, urgent, hold_s, review
-        )
+        options = ListenerOptions(profile, register, *timing, early, urgent, hold_s, review).named()
+        if record is None:
+            return Listener(self, sample_rate, **options)
+        from kikite.calls.recorder import RecordingListener
+
+        return RecordingListener(self, lambda: self.identity, record, sample_rate, **options)
+
+    @cached_property
+    def identity(self) -> "ModelId":
+        """By which a recorded call names its model."""
+        from kikite.calls.entries import ModelId
+
+        named = None if self.folder == BUNDLED else str(self.folder.absolute())
+        return ModelId(named, folder_digest(self.folder))
 
     def check_profile(self, profile: str) -> None:
         if profile not in self.profiles:

@@ -23,6 +23,7 @@ from starlette.websockets import WebSocketDisconnect
 from kikite import clips, web
 from kikite.audio import RATE, files
 from kikite.audio.voice import MAX_RATE, MIN_RATE
+from kikite.calls.writer import announce_folder
 from kikite.errors import KikiteError
 from kikite.model import Model, load
 from kikite.scores import Scores
@@ -65,6 +66,7 @@ class About:
     profiles: tuple[str, ...]
     clips: tuple[str, ...]
     recogniser: Status
+    records: bool
 
 
 async def _service(connection: HTTPConnection) -> Service:
@@ -81,6 +83,8 @@ private = APIRouter(dependencies=[Depends(HTTPBearer(auto_error=False))])
 def create_app(settings: ServerSettings) -> FastAPI:
     model = load(settings.model)
     _warm_up(model)
+    if settings.record:
+        announce_folder(settings.record)
     recognition = Recognition(settings.asr)
 
     @asynccontextmanager
@@ -143,8 +147,9 @@ async def metrics(service: Shared) -> Response:
 
 @private.get("/v1/about")
 async def about(service: Shared) -> About:
-    """The profiles, the clips, and whether the server can recognise speech."""
-    return About(version("kikite"), service.model.profiles, FORMS, service.recognition.status)
+    """The profiles, the clips, and whether the server can recognise speech, and records it."""
+    status, records = service.recognition.status, bool(service.settings.record)
+    return About(version("kikite"), service.model.profiles, FORMS, status, records)
 
 
 @private.post("/v1/score")
@@ -182,7 +187,9 @@ async def listen(socket: WebSocket, service: Shared) -> None:
         try:
             query = {**socket.query_params, "urgent": socket.query_params.getlist("urgent")}
             options = protocol.StreamOptions.model_validate(query)
-            listener = service.model.listener(options.sample_rate, **options.for_listener())
+            listener = service.model.listener(
+                options.sample_rate, record=service.settings.record, **options.for_listener()
+            )
         except (ValidationError, KikiteError) as error:
             return await _turn_away(socket, protocol.describe(error), WS_1008_POLICY_VIOLATION)
         service.open_streams += 1
@@ -191,6 +198,10 @@ async def listen(socket: WebSocket, service: Shared) -> None:
                 await Stream(socket, listener, options, service.recognition, service.metrics).run()
         finally:
             service.open_streams -= 1
+            if listener.recording:
+                listener.recording.finish()
+                if listener.recording.lost:
+                    service.metrics.problems.labels("recording_lost").inc()
 
 
 async def _turn_away(socket: WebSocket, why: str, code: int) -> None:

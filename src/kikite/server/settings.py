@@ -20,6 +20,8 @@ class ServerSettings:
     allowed_origins: tuple[str, ...] = ()
     #: For each worker.
     max_streams: int = 100
+    #: A folder in which to save every stream, speech included. No client can set it.
+    record: str | None = None
 
     def __post_init__(self) -> None:
         if not self.token and not is_loopback(self.host):

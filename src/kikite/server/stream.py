@@ -40,7 +40,8 @@ class Stream:
         self._options = options
         self._metrics = metrics
         self._outbox = Outbox(socket, metrics)
-        self._outbox.send("ready", {"protocol": 1, "sample_rate": options.sample_rate})
+        recorded = {"recording": listener.recording.path.name} if listener.recording else {}
+        self._outbox.send("ready", {"protocol": 1, "sample_rate": options.sample_rate, **recorded})
         self._pauses = PauseWatcher(listener) if options.pauses else None
         self._transcription: Transcription | None = None
         if options.recognise:

@@ -1,5 +1,6 @@
 // A mark, explained in plain sentences.
 
+import { CALL_GROUNDS, whyItWaited } from "./call.js";
 import { hasText, say } from "./language.js";
 import { CHANCES, isHigh } from "./marks.js";
 import { TICK_S, between, latestBy } from "./track.js";
@@ -20,7 +21,12 @@ export function labelOf(mark, track) {
 
 export function explain(mark, track) {
   const grounds = mark.kind === "held_back" ? groundsForHolding : groundsForEvent;
-  const sentences = [lastWords(mark, track), reason(mark), ...grounds(mark, track)];
+  const sentences = CALL_GROUNDS[mark.kind]?.(mark, track) ?? [
+    lastWords(mark, track),
+    reason(mark),
+    ...grounds(mark, track),
+    ...whyItWaited(mark, track),
+  ];
   return sentences.filter(Boolean).join(say("space"));
 }
 

@@ -1,5 +1,6 @@
 // The places that can be explained: each event, and each high score that brought none.
 
+import { callMarks } from "./call.js";
 import { TICK_S, between } from "./track.js";
 
 const HIGH = 0.5;
@@ -16,7 +17,8 @@ export function isHigh(question, opinions) {
 }
 
 export function marksOf(track) {
-  return [...track.events, ...heldInPauses(track), ...heldInSpeech(track)].sort((a, b) => a.time - b.time);
+  const marks = [...track.events, ...heldInPauses(track), ...heldInSpeech(track)];
+  return [...marks, ...callMarks(track, marks)].sort((a, b) => a.time - b.time);
 }
 
 function heldInPauses({ pauses, events, scores }) {

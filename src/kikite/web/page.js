@@ -78,7 +78,9 @@ const stage = {
 
 async function introduce() {
   try {
-    const { profiles, recogniser } = await api.about();
+    const { profiles, recogniser, records } = await api.about();
+    byId("recorded").hidden = !records;
+    byId("privacy").hidden = records;
     listProfiles(profiles);
     byId("token").value = "";
     const wasAsked = state.phase !== "connecting";

@@ -20,6 +20,7 @@ export const TEXTS = {
     "Your voice goes only to this server, which keeps none of it.",
     "音声はこのサーバーにだけ送られ、保存されません。",
   ],
+  recorded: ["This server records what you say, and stores it.", "このサーバーは音声を録音し、保存します。"],
 
   "phase.connecting": ["Connecting to the server…", "サーバーに接続しています…"],
   "phase.offline": ["Not connected.", "接続していません。"],

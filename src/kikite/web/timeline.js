@@ -13,6 +13,7 @@ const HEADING_PX = 22;
 const RULER_PX = 24;
 const OVERVIEW_PX = 22;
 const TICKS_S = [0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
+const RINGS = ["held_back", "waiting"];
 // Each lane of scores shows two: [the one behind, the one in front], as [name, colour].
 const SERIES = {
   listening: [["aizuchi", "aizuchi"], ["response", "response"]],
@@ -254,7 +255,7 @@ export class Timeline {
     const marks = this.#inView(this.marks, "time");
     for (const mark of marks) {
       const x = this.#x(mark.time);
-      if (mark.kind !== "held_back") this.#box(mark.kind, x - 0.75, y, 1.5, this.lanesPx - y, 0, 0.55);
+      if (!RINGS.includes(mark.kind)) this.#box(mark.kind, x - 0.75, y, 1.5, this.lanesPx - y, 0, 0.55);
       else {
         this.#box("muted", x - 5, y + height - 6, 10, 10, 5);
         this.#box("card", x - 3, y + height - 4, 6, 6, 3);
@@ -262,7 +263,7 @@ export class Timeline {
     }
     // Where flags crowd, the selected one and the turns get the room.
     const rank = (mark) => (mark === this.selected ? 0 : mark.text ? 2 : 1);
-    const events = marks.filter((mark) => mark.kind !== "held_back");
+    const events = marks.filter((mark) => !RINGS.includes(mark.kind));
     for (const event of events.sort((a, b) => rank(a) - rank(b))) this.#drawFlag(event, [y, y + height / 2]);
   }
 

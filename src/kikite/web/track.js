@@ -17,6 +17,7 @@ export function emptyTrack() {
     pauses: [],
     // For a response that has no clip of its own, the one that is played.
     clips: {},
+    // The report of a recorded call also has `waits`, `asides` and `changes`: see call.js.
   };
 }
 

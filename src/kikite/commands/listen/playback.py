@@ -63,7 +63,7 @@ def hear(
     peaks = [np.zeros(0, np.float32)]
     audio = None
     if recording:
-        audio = _noting_peaks(files.read_blocks(recording.path, RATE, channel), peaks)
+        audio = noting_peaks(files.read_blocks(recording.path, RATE, channel), peaks)
         if script.others and channel is None:
             audio = _speaker_alone(audio, script)
     last_s = max((word.end for word in words), default=0.0)
@@ -127,7 +127,7 @@ def _agent_turns(script: Script) -> Iterator[AgentTurn]:
             yield AgentTurn(passage.start, passage.end, passage.text)
 
 
-def _noting_peaks(
+def noting_peaks(
     blocks: Iterable[NDArray[np.float32]], peaks: list[NDArray[np.float32]]
 ) -> Iterator[NDArray[np.float32]]:
     for block in blocks:

@@ -25,7 +25,14 @@ from kikite.reporting.records import event_record, pause_record, scores_record
 _BITS_PER_S = 24_000
 
 
-def render(hearing: Playback, title: str, settings: Mapping[str, str], progress: Progress) -> str:
+def render(
+    hearing: Playback,
+    title: str,
+    settings: Mapping[str, str],
+    progress: Progress,
+    additions: Mapping[str, object],
+) -> str:
+    """`additions` are further fields of the track."""
     script = web.bundle("report.js")
     counts = Counter(event.kind for event in hearing.events)
     notes = escape(story.without_controls(" ".join(hearing.notes)))
@@ -41,7 +48,7 @@ def render(hearing: Playback, title: str, settings: Mapping[str, str], progress:
         or "".join(map(_button, hearing.events)),
         notes=f"{notes} {_named('voiceCredit')}" if hearing.recording else notes,
         # No text can end the script element once it has no <.
-        track=_track(hearing).replace("<", "\\u003c"),
+        track=_track(hearing, additions).replace("<", "\\u003c"),
         style=web.asset("style.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -62,7 +69,7 @@ def _player(hearing: Playback, progress: Progress) -> str:
     return f'<audio class="grow" controls src="{source}"></audio>'
 
 
-def _track(hearing: Playback) -> str:
+def _track(hearing: Playback, additions: Mapping[str, object]) -> str:
     """As track.js describes it."""
     peaks = None
     if hearing.recording:
@@ -92,7 +99,7 @@ def _track(hearing: Playback) -> str:
             if event.text and (clip := clips.spoken_form(event.text)) != event.text
         },
     }
-    return json.dumps(track, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps({**track, **additions}, ensure_ascii=False, separators=(",", ":"))
 
 
 def _paragraph(line: story.StoryLine) -> str:
