@@ -8,6 +8,9 @@ from benchmarks.calls.script import EXCHANGES, Exchange
 from benchmarks.calls.styles import STYLES, Style
 
 LAGS_S = (0.0, 0.2, 0.5, 0.9, 1.5, 3.0, 5.0)
+#: What now and then goes wrong with a result: it is held up; a final never comes, or comes twice;
+#: an empty one comes in a silence; or words that have no final are corrected after all.
+Trouble = Literal["stalls", "drops", "resends", "blanks", "rewrites"]
 PROFILES = ("chat", "interview", "listening")
 
 
@@ -33,6 +36,7 @@ class Conditions:
     #: Whether the agent speaks after a turn with no words.
     answers_silence: bool
     exchanges: tuple[Exchange, ...]
+    trouble: Trouble | None
 
     @property
     def style(self) -> Style:
@@ -43,7 +47,7 @@ class Conditions:
         return Random(f"{self.seed} {purpose}")
 
 
-def draw_conditions(seed: int) -> Conditions:
+def draw_conditions(seed: int, trouble: Trouble | None = None) -> Conditions:
     """Consecutive seeds go through every pair of recogniser and lag."""
     random = Random(seed)
     by_prompt = {exchange.prompt: exchange for exchange in random.sample(EXCHANGES, 5)}
@@ -63,4 +67,5 @@ def draw_conditions(seed: int) -> Conditions:
         morae_per_s=round(random.uniform(5.0, 10.0), 1),
         answers_silence=random.random() < 0.5,
         exchanges=tuple(by_prompt.values()),
+        trouble=trouble,
     )

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
-from benchmarks.calls.conditions import LAGS_S, Conditions
+from benchmarks.calls.conditions import LAGS_S, Conditions, Trouble
 from benchmarks.calls.sounds import RecogniserResult, Sound
 
 #: Lag varies by up to this share of itself, and by no more than this many seconds.
 _JITTER = 0.3
 _REPEAT_S = 0.05
+#: How often a trouble strikes where it could.
+_TROUBLED = 0.15
 
 
 class ModelledRecogniser:
@@ -22,6 +24,7 @@ class ModelledRecogniser:
         self._conditions = conditions
         self._style = conditions.style
         self._random = conditions.random("recogniser")
+        self._mishaps = conditions.random("mishaps")
         self._segment: list[Sound] = []
         self._remembered: list[str] = []
         self._reported: list[str] = []
@@ -86,22 +89,35 @@ class ModelledRecogniser:
     def _finalise(self, now: float, count: int) -> None:
         words, self._segment = self._segment[:count], self._segment[count:]
         texts = [word.text for word in words]
-        self._reported = []
+        reported, self._reported = self._reported == texts and self._style.form == "whole", []
         text, covered = self._join(self._remembered + texts), max(word.end for word in words)
         if self._style.memory_s:
             self._remembered += texts
         until = self._until(covered if self._segment else now, covered)
-        if self._style.finals == "all":
+        if self._style.finals == "none" and not reported:
+            self._send(
+                RecogniserResult(self._arrival(now, covered), text, False, until, tuple(words))
+            )
+        elif self._style.finals == "all":
             arrival = round(max(now, self._last_sent.time + _REPEAT_S), 3)
             self._send(replace(self._last_sent, time=arrival))
-        elif self._style.finals == "last":
+        elif self._style.finals == "last" and not (reported and self._strikes("drops")):
             if self._conditions.punctuation and not self._segment and not self._style.memory_s:
                 text += "？" if text.endswith("か") else "。"
             arrival = self._arrival(now, covered)
             self._send(RecogniserResult(arrival, text, True, until, tuple(words)))
+            if self._strikes("resends"):
+                self._send(replace(self._last_sent, time=round(arrival + _REPEAT_S, 3)))
+            if not self._segment and self._strikes("blanks"):
+                blank = RecogniserResult(round(arrival + _REPEAT_S, 3), "", True, until, ())
+                self._send(blank)
+
+    def _strikes(self, trouble: Trouble) -> bool:
+        return self._conditions.trouble == trouble and self._mishaps.random() < _TROUBLED
 
     def _draft(self, word: Sound) -> str:
-        return word.draft if self._style.revises and word.draft else word.text
+        rewrites = self._conditions.trouble == "rewrites" and self._style.finals == "none"
+        return word.draft if (self._style.revises or rewrites) and word.draft else word.text
 
     def _half_word(self, word: Sound, now: float) -> list[str]:
         text = self._draft(word)
@@ -117,6 +133,8 @@ class ModelledRecogniser:
     def _arrival(self, now: float, covered: float) -> float:
         lag_s = self._conditions.lag_s
         lag_s += self._random.uniform(-1, 1) * _JITTER * min(lag_s, 1.0)
+        if self._strikes("stalls"):
+            lag_s += self._mishaps.uniform(0.5, 3.0)
         return round(max(now, self._last_sent.time, min(now + lag_s, covered + max(LAGS_S))), 3)
 
     def _send(self, result: RecogniserResult) -> None:

@@ -61,7 +61,8 @@ def _for_long_speech(heard: Heard) -> Event | None:
     if not heard.speaking or heard.echoing:
         return None
     start, latest = heard.speech.start, heard.latest
-    if latest.end > start and latest.aside != "no_sound":
+    # A final that is on trial may be of an earlier sound.
+    if latest.end > start and latest.aside != "no_sound" and not (latest.final and latest.on_trial):
         # Its words so far were harmless, and the next are due.
         since = latest.end if latest.final else latest.changed_at
         time = min(since, heard.now) + max(_LONG_S, heard.interim_gap_s)

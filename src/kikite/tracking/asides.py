@@ -24,6 +24,7 @@ _PARTS_APART_S = 1.0
 _RESENT_S, _AT_ONCE_S = 2.0, 0.1
 #: Words that are said twice take this many times the least time for saying them once.
 _TWICE = 2.4
+_STREAMED = 2
 _PUZZLED_CHARS = 2
 _SENTENCE_END = re.compile("[。？！?!]")
 
@@ -65,6 +66,9 @@ def is_sent_again(
     spoke_again = len(sounds) > 1
     if is_number(result.text):
         # The groups of a number are often alike, and may come all at once.
+        if previous.versions > _STREAMED and since_s <= _AT_ONCE_S:
+            # Another group would have come bit by bit, as that one did.
+            return True
         room_s = result.unheard_s + sound_s(sounds)
         return not spoke_again and room_s < _TWICE * least_s and since_s <= _RESENT_S
     if spoke_again or result.unheard_s:

@@ -69,8 +69,13 @@ class Repetition:
         `waiting`: the draft has words for a turn, so a result may step back to before them.
         """
         rest = self._after_last_final(result.written)
-        if result.final and self._unfinalised:
-            rest = words_after(self._unfinalised, result.written) or rest
+        if (
+            result.final
+            and self._unfinalised
+            and (own := words_after(self._unfinalised, result.written))
+        ):
+            rest = own
+            self._stripping |= not self._was_answered()
         self._from_scratch |= rest is None
         if rest is None or not (rest or waiting):
             self._stripping = False
@@ -124,12 +129,16 @@ class Repetition:
         soon = result.time - self._closed.time <= _RESENT_S
         return soon and result.final and result.written == self._closed.written
 
+    def _was_answered(self) -> bool:
+        """Whether the agent has said a whole turn since the last closed segment."""
+        agent = self._agent.latest
+        return self._closed.time <= agent.end < inf and not agent.yielded
+
     def _is_of_same_turn(self, part: Result) -> bool:
-        closed, agent = self._closed, self._agent.latest
-        answered = closed.time <= agent.end < inf and not agent.yielded
+        closed = self._closed
         follows = part.time - closed.time < speech_s(part.text) + _GOES_ON_S
         return self._same_turn or (
-            follows and not answered and opens_phrase(closed.written, part.written)
+            follows and not self._was_answered() and opens_phrase(closed.written, part.written)
         )
 
     def _after_last_final(self, written: str) -> str | None:

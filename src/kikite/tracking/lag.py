@@ -10,6 +10,8 @@ PROMPT_S = 0.35
 #: While a streaming recogniser has more words, it sends some at least this often.
 _WORD_GAP_S = 0.35
 _SPARSE_S = 0.6
+#: A longer gap between results is a pause of the speaker's.
+_LONGEST_GAP_S = 3.0
 #: How far words may fall short of the speech's end, which a fading sound draws out.
 FINAL_SLACK_S = 0.35
 INTERIM_SLACK_S = 0.1
@@ -116,7 +118,7 @@ class Habits:
         return max(self.finals.bound_s, self.first_words_s)
 
     def note_interim_gap(self, gap_s: float) -> None:
-        self._gaps_s.append(gap_s)
+        self._gaps_s.append(min(gap_s, _LONGEST_GAP_S))
         self._usual_gap_s = median(self._gaps_s)
 
     def of_kind(self, final: bool) -> Lag:

@@ -131,6 +131,10 @@ class SegmentFinder:
             apart = self._is_apart(draft, result) and not more_pieces
             same_breath = not spoke_again and result.time - draft.sent_at < _APART_S
             return forgotten and ((agent_spoke and not same_breath) or apart)
+        shrinks = 2 * len(result.written) <= len(self._draft.latest)
+        if shrinks and spoke_again and draft.heard and not (result.final or self.in_pieces):
+            # More speech doesn't halve a segment, so this is another that opens alike: 21, 2121.
+            return True
         if not forgotten or words_after(self._draft.latest, result.written):
             return False
         restarts = len(result.written) < len(self._draft.latest) and not result.final

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import inf
+from operator import attrgetter
 
 from kikite.events import AsideReason
 from kikite.text.overlap import is_continuer
@@ -13,6 +14,7 @@ from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.coverage import Coverage
 from kikite.tracking.ledger import Ledger
 from kikite.tracking.locating import Locator
+from kikite.tracking.revisions import opens_phrase
 from kikite.tracking.segmenting import Rendition
 from kikite.tracking.segments import NO_SEGMENT, Result, Segment
 from kikite.tracking.speech import EXPLAINED_S, SpeechLog, Stretch, sound_s
@@ -21,7 +23,8 @@ from kikite.tracking.speech import EXPLAINED_S, SpeechLog, Stretch, sound_s
 _SAME_BREATH_S = 0.5
 #: The same with no sound to go by, where the time that the next word took lies in between.
 _NEXT_WORDS_S = 0.9
-#: And for a word such as やっぱり or 大変, which may modify what follows a pause.
+#: And for a word such as やっぱり or 大変, which may modify what follows a pause; or one that
+#: an ending follows (はは, が).
 _MODIFIER_S = 2.5
 
 
@@ -119,11 +122,17 @@ class Sieve:
     def take_back_openings(self) -> None:
         """A backchannel may turn out to open a sentence: 大変, 申し訳ないのですが."""
         recent = self._ledger.recent
-        start = min((segment.start for segment in recent if segment.waiting), default=inf)
+        after = min(
+            (each for each in recent if each.waiting), key=attrgetter("start"), default=None
+        )
+        if after is None:
+            return
         for segment in reversed(recent):
-            if segment.aside == "backchannel" and segment.end >= start - _reach_s(segment):
-                start = min(start, segment.start)
-                self._ledger.amend(segment, aside=None, on_trial=False)
+            if segment.aside == "backchannel" and after.start - segment.end <= _reach_s(
+                segment, after
+            ):
+                kept = self._ledger.amend(segment, aside=None, on_trial=False)
+                after = min(after, kept, key=attrgetter("start"))
 
     def end_trials(self, by: float, now: float) -> bool:
         """Take back words on trial, if they fit speech before `by` that has had no others."""
@@ -196,8 +205,9 @@ class Sieve:
         return listens and not is_cry(segment.text, self.urgent)
 
 
-def _reach_s(backchannel: Segment) -> float:
+def _reach_s(backchannel: Segment, after: Segment) -> float:
     *_, last = tokenise(backchannel.text)
-    if last.pos[0] in ("副詞", "形状詞") and not is_continuer(backchannel.text):
+    modifies = last.pos[0] in ("副詞", "形状詞") and not is_continuer(backchannel.text)
+    if modifies or not opens_phrase(backchannel.written, after.written):
         return _MODIFIER_S
     return _SAME_BREATH_S if backchannel.heard else _NEXT_WORDS_S

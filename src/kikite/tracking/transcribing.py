@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import inf
 
-from kikite.text.spelling import same_words
+from kikite.text.spelling import same_words, words_after
 from kikite.tracking import LATEST_RESULT_S, NEVER
 from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.coverage import Coverage
@@ -11,7 +11,7 @@ from kikite.tracking.lateness import LEAD_S
 from kikite.tracking.ledger import Ledger
 from kikite.tracking.locating import Locator
 from kikite.tracking.placement import Placement
-from kikite.tracking.revisions import with_changes
+from kikite.tracking.revisions import opens_phrase, with_changes
 from kikite.tracking.segmenting import Rendition, SegmentFinder
 from kikite.tracking.segments import KEPT_CHARS, Result, Segment
 from kikite.tracking.sieve import Sieve
@@ -70,7 +70,8 @@ class Transcriber:
         changed = _changes(draft, result)
         found = self._locate(result, draft, changed)
         ahead = self._locator.is_ahead(result, found)
-        lag_is_known = bool(coverage.habits.finals.confirmed_s)
+        finals = coverage.habits.finals
+        lag_is_known = bool(finals.confirmed_s) and finals.is_steady_at(finals.least_s)
         segment = self._next_version(draft, rendition, found, changed)
         if not segment.spoken:
             segment = self.sieve.unless_said(segment, rendition, ahead)
@@ -189,6 +190,9 @@ def _is_spoken(draft: Segment, result: Result) -> bool:
         return True
     long = draft.heard and draft.end - draft.start > _SURELY_SPEECH_S
     if draft.waiting and (long or draft.text in result.text[1:]):
+        return True
+    added = draft.aside == "no_sound" and words_after(draft.written, result.written)
+    if added and opens_phrase(draft.written, added):
         return True
     longer = bool(draft.written) and len(result.text) > len(draft.text)
     return longer and result.time - draft.changed_at > _ADDED_LATER_S
