@@ -276,3 +276,12 @@ def test_the_caller_may_end_the_turn():
     assert (turn.reason, turn.transcript) == ("requested", "予約の件で")
     assert not talk.listener.turn_open
     assert talk.wait(9).events == talk.listener.end_turn() == []
+
+
+def test_slow_interim_words_wait_for_a_last_sound_that_until_has_passed():
+    talk = call().sound(1.5).wait(0.9).interim(FIRST, until=2.5).text(FIRST, until=2.5).answer()
+    end = talk.sound(1.2).listener.time
+    talk.wait(0.9).interim("解約しました", until=end).wait(0.2).interim("解約しましたか", until=end)
+    assert talk.wait(0.1).text("解約しましたか", until=end).wait(9).answers[1:] == [
+        "解約しましたか"
+    ]

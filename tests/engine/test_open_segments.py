@@ -77,3 +77,21 @@ def test_late_urgent_words_are_marked_urgent_and_repeat_nothing():
     talk.wait(9)
     assert talk.answers == [BOOKING, "救急車を呼んで"]
     assert talk.turns[-1].reason == "urgent"
+
+
+def test_a_number_that_starts_afresh_keeps_the_group_before_it():
+    talk = call()
+    for group in ("080", "2121", "2121"):
+        talk.voice(True)
+        for count in range(1, len(group) + 1):
+            talk.wait(0.25).interim(group[:count])
+        talk.voice(False).wait(0.5)
+    assert talk.wait(9).answers == ["08021212121"]
+
+
+def test_a_word_that_follows_an_invention_at_once_is_kept():
+    invented = "ご視聴ありがとうございました"
+    talk = (
+        call().wait(1).sound(0.25).wait(0.2).interim(invented).wait(0.3).interim(invented + "はい")
+    )
+    assert talk.wait(9).answers == [invented + "はい"]

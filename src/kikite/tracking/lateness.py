@@ -72,11 +72,12 @@ def _after_interim(speech: Stretch, draft: Segment, in_pieces: bool, coverage: C
     if draft.until is not None:
         due = _missing(speech, coverage, short_s - habits.shortfall_s)
         unsure = due.covered < 1 and (habits.finals.known or habits.interim_lag_s)
-        return (
-            Due(final_due, due.covered)
-            if in_pieces or unsure or habits.finals_change_words
-            else due
-        )
+        if in_pieces or unsure or habits.finals_change_words:
+            return Due(final_due, due.covered)
+        if habits.finals.known and habits.interim_lag_s:
+            # The last sound, perhaps a か, may be written just after `until` has passed it.
+            return Due(min(final_due, draft.changed_at + habits.gap_s))
+        return due
     covered = 1 - _ramp(short_s, _PHRASE_S)
     if in_pieces or habits.finals_worth_waiting_for or (habits.interim_lag_s and not covered):
         return Due(final_due, covered)
