@@ -80,7 +80,9 @@ def test_commands_have_the_options_that_are_shown(page):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_resolve(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", PAGES[page])
-    assert [
-        target for target in targets if not (ROOT / page).parent.joinpath(target).exists()
-    ] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", PAGES[page]):
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.+)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in titles]
