@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from os import PathLike
 from typing import Any
@@ -35,14 +35,27 @@ _LEAST_JAPANESE = 0.01
 _LANGUAGE_SAMPLES = 10
 
 
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What Whisper made of one sound, at one try."""
+
+    text: str
+    #: The mean log probability of its tokens.
+    confidence: float
+    #: Whether it repeats itself, or ran on until it was stopped.
+    runs_on: bool
+    words: tuple[Word, ...] = ()
+
+
 class Recogniser:
     """Japanese speech to timed words. Any thread may call it; calls are served one at a time.
 
     `model` is a faster-whisper size, a hub name, or a folder in faster-whisper's or transformers'
-    format. Only speech reaches Whisper, so it has no silence to invent words over.
+    format. Only speech reaches Whisper, so it has no silence to invent words over. With `workers`,
+    that many calls are served at once, each on one core.
     """
 
-    def __init__(self, model: str | PathLike[str] = DEFAULT_MODEL) -> None:
+    def __init__(self, model: str | PathLike[str] = DEFAULT_MODEL, workers: int = 0) -> None:
         require_extra("asr", "faster_whisper")
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
@@ -50,7 +63,12 @@ class Recogniser:
         folder = locate(model)
         try:
             self._whisper = WhisperModel(
-                str(folder), device="cpu", compute_type="int8", files=mended_files(folder)
+                str(folder),
+                device="cpu",
+                compute_type="int8",
+                cpu_threads=1 if workers else 0,
+                num_workers=workers or 1,
+                files=mended_files(folder),
             )
         except Exception as error:  # CTranslate2 and tokenizers share no narrower base.
             raise KikiteError(f"{model} is damaged, or is not a Whisper model.") from error
@@ -94,6 +112,42 @@ class Recogniser:
         words = self._time(self._tokenizer.encode(text), encoded, len(samples))
         return fit_to_speech(words, ipus)
 
+    def attempt(
+        self,
+        sounds: Sequence[NDArray[np.float32]],
+        window_s: float,
+        hint: str = "",
+        no_repeats: int = 0,
+        timed: bool = False,
+    ) -> list[Attempt]:
+        """One try at each of `sounds`, which all fit in `window_s`. Together they cost far less.
+
+        Whisper takes `hint` for what was said before. No run of `no_repeats` tokens comes twice.
+        """
+        tokenizer, size = self._tokenizer, round(window_s * RATE)
+        padded = (np.pad(_levelled(sound), (0, size - len(sound))) for sound in sounds)
+        features = np.stack([self._whisper.feature_extractor(each) for each in padded])
+        encoded = self._whisper.encode(features[..., : round(window_s * _FEATURE_RATE)])
+        before = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")] if hint else []
+        prompt = [*before, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        limit = _token_limit(max(map(len, sounds)))
+        results = self._whisper.model.generate(
+            encoded,
+            [prompt] * len(sounds),
+            beam_size=1,
+            max_length=max(2 * limit, len(prompt) + limit),
+            no_repeat_ngram_size=no_repeats,
+            return_scores=True,
+        )
+        said = [[t for t in each.sequences_ids[0] if t < tokenizer.eot] for each in results]
+        words = self._time_all(said, encoded, [*map(len, sounds)]) if timed else [[]] * len(said)
+        attempts = []
+        for tokens, result, own in zip(said, results, words, strict=True):
+            text = tokenizer.decode(tokens).replace("\ufffd", "").strip()
+            runs_on = len(tokens) >= limit - 1 or _loops(text)
+            attempts.append(Attempt(text, result.scores[0], runs_on, tuple(own)))
+        return attempts
+
     def _words(self, blocks: Iterable[NDArray[np.float32]]) -> Iterator[Word]:
         for utterance in utterances(blocks):
             yield from self._utterance_words(utterance)
@@ -112,7 +166,7 @@ class Recogniser:
     def _recognise(self, samples: NDArray[np.float32]) -> tuple[list[int], Any]:
         """The tokens, and the encoder's output that they came from."""
         prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
-        limit = 12 + round(_MAX_TOKENS_A_SECOND * len(samples) / RATE)
+        limit = _token_limit(len(samples))
         # The second try is slower, and can't loop.
         for window, no_repeats in ((_SHORT_WINDOW, 0), (_FULL_WINDOW, 4)):
             encoded = self._encode(samples, window)
@@ -132,24 +186,41 @@ class Recogniser:
     def _encode(self, samples: NDArray[np.float32], window: int) -> Any:
         from faster_whisper.audio import pad_or_trim
 
-        # Whisper's features are not level-free, and it hears very quiet speech badly.
-        level = 0.5 / max(float(np.abs(samples).max(initial=0)), 1e-5)
-        features = self._whisper.feature_extractor(samples * level)
+        features = self._whisper.feature_extractor(_levelled(samples))
         fits = features.shape[1] <= window - _FEATURE_RATE
         return self._whisper.encode(pad_or_trim(features, window if fits else _FULL_WINDOW))
 
     def _time(self, tokens: list[int], encoded: Any, sample_count: int) -> list[Word]:
-        if not tokens:
-            return []
-        rows = sample_count * _FEATURE_RATE // RATE
-        words: list[Word] = []
-        for piece in self._whisper.find_alignment(self._tokenizer, [tokens], encoded, rows)[0]:
-            text = piece["word"].replace("\ufffd", "")
-            if any(character.isalnum() for character in text):
-                words.append(Word(text, float(piece["start"]), float(piece["end"])))
-            elif words:
-                words[-1] = replace(words[-1], text=words[-1].text + text)
-        return words
+        return self._time_all([tokens], encoded, [sample_count])[0] if tokens else []
+
+    def _time_all(
+        self, said: Sequence[list[int]], encoded: Any, sample_counts: Sequence[int]
+    ) -> list[list[Word]]:
+        rows = [count * _FEATURE_RATE // RATE for count in sample_counts]
+        # Every sound of a batch needs something to align, and a lone mark makes no word.
+        tokens = [each or self._tokenizer.encode("。") for each in said]
+        aligned = self._whisper.find_alignment(self._tokenizer, tokens, encoded, rows)
+        return [*map(_as_words, aligned)]
+
+
+def _as_words(pieces: Iterable[dict[str, Any]]) -> list[Word]:
+    words: list[Word] = []
+    for piece in pieces:
+        text = piece["word"].replace("\ufffd", "")
+        if any(character.isalnum() for character in text):
+            words.append(Word(text, float(piece["start"]), float(piece["end"])))
+        elif words:
+            words[-1] = replace(words[-1], text=words[-1].text + text)
+    return words
+
+
+def _levelled(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Whisper's features are not level-free, and it hears very quiet speech badly."""
+    return samples * (0.5 / max(float(np.abs(samples).max(initial=0)), 1e-5))
+
+
+def _token_limit(sample_count: int) -> int:
+    return 12 + round(_MAX_TOKENS_A_SECOND * sample_count / RATE)
 
 
 def _loops(text: str) -> bool:

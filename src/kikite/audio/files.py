@@ -54,15 +54,21 @@ def read_blocks(
     path: str | PathLike[str], rate: int = RATE, channel: int | None = None
 ) -> Iterator[NDArray[np.float32]]:
     """One `channel` (the first is 0) or the mean of all, at `rate`, a second at a time."""
+    for block in read_channels(path, rate):
+        if channel is not None and not 0 <= channel < block.shape[1]:
+            raise KikiteError(f"{path} has no such channel: it has {block.shape[1]}.")
+        yield block.mean(axis=1) if channel is None else block[:, channel].copy()
+
+
+def read_channels(path: str | PathLike[str], rate: int = RATE) -> Iterator[NDArray[np.float32]]:
+    """A second at a time, with a column for each channel."""
     heard = False
     with _opened(Path(path)) as (container, stream):
         for block in _decode(container, stream, rate):
-            if channel is not None and not 0 <= channel < block.shape[1]:
-                raise KikiteError(f"{path} has no such channel: it has {block.shape[1]}.")
             if not np.isfinite(block).all():
                 raise KikiteError(f"{path} holds NaN or infinite samples.")
             heard = True
-            yield block.mean(axis=1) if channel is None else block[:, channel].copy()
+            yield block
     if not heard:
         raise KikiteError(f"{path} is empty: it holds no audio.")
 

@@ -17,7 +17,9 @@ _PANEL = "Reading the data"
 
 Paths = Annotated[
     list[Path],
-    typer.Argument(metavar="DATA", help="Transcripts, or folders or archives of them."),
+    typer.Argument(
+        metavar="DATA", help="Transcripts or recordings, or folders or archives of them."
+    ),
 ]
 Tiers = Annotated[
     list[str] | None,
@@ -185,12 +187,17 @@ def load(
     parts: Collection[str] = ("train", "dev", "test"),
 ) -> "Dataset":
     """Read, split and label, and tell the user how."""
-    from kikite.corpora import load_dataset
+    from kikite.commands.progress import stages_done
+    from kikite.corpora import Transcriber, load_dataset
 
     options = read_options(
         tier, trp_tier, channels, skip_broken, column=column, class_tier=class_tier
     )
-    dataset = load_dataset(paths, options, listener, splits, parts, party(speaker, agent))
+    with stages_done() as on_progress:
+        transcriber = Transcriber(asr, transcripts, on_progress)
+        dataset = load_dataset(
+            paths, options, listener, splits, parts, party(speaker, agent), (), transcriber
+        )
     show_notes(dataset.notes)
     return dataset
 

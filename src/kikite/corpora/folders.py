@@ -10,8 +10,10 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from kikite.audio.files import SUFFIXES as AUDIO_SUFFIXES
 from kikite.corpora.conversation import INFERRED, Conversation, ReadOptions
 from kikite.corpora.distributions import one_for_each_talk
+from kikite.corpora.raw import Intake, Transcriber
 from kikite.corpora.readers.common import NoTextField, letters
 from kikite.corpora.readers.lhotse import FORMAT as LHOTSE
 from kikite.corpora.reading import SUFFIXES, NoSpeech, kind_of, read_file
@@ -33,12 +35,20 @@ class Corpus:
     notes: tuple[str, ...] = ()
 
 
-def read_all(*paths: str | PathLike[str], options: ReadOptions = INFERRED) -> Corpus:
-    """Every conversation in these files, folders and archives."""
+def read_all(
+    *paths: str | PathLike[str],
+    options: ReadOptions = INFERRED,
+    transcriber: Transcriber | None = None,
+) -> Corpus:
+    """Every conversation in these files, folders and archives.
+
+    With a `transcriber`, that includes those of recordings that have no transcript.
+    """
     files: dict[Path, Path] = {}
     notes: list[str] = []
+    intake = Intake(transcriber, options)
     for given in paths:
-        for file in _find_files(Path(given).expanduser(), notes):
+        for file in _find_files(Path(given).expanduser(), notes, intake):
             files.setdefault(file.resolve(), file)
     conversations: list[Conversation] = []
     broken: list[str] = []
@@ -47,7 +57,7 @@ def read_all(*paths: str | PathLike[str], options: ReadOptions = INFERRED) -> Co
     prefer_tiers = bool(options.tiers or options.trp_tiers or options.class_tiers)
     talks = one_for_each_talk(list(files.values()), prefer_tiers)
     about: list[str] = []
-    for file in without_other_versions(list(files.values()), talks, notes):
+    for file in intake.set_own_aside(without_other_versions(list(files.values()), talks, notes)):
         try:
             conversations += read_file(file, options, recordings)
         except NoSpeech:
@@ -58,10 +68,12 @@ def read_all(*paths: str | PathLike[str], options: ReadOptions = INFERRED) -> Co
                 about.append(file.name)
             else:
                 broken.append(str(error))
+    has_more = bool(conversations) or intake.has_work
+    if not broken or options.skip_broken:
+        conversations += intake.conversations(conversations, notes, broken, silent)
     if broken and not (options.skip_broken and conversations):
-        advice = (
-            ["To go on without what can't be read, add --skip-broken."] if conversations else []
-        )
+        may_skip = conversations or (has_more and not options.skip_broken)
+        advice = ["To go on without what can't be read, add --skip-broken."] if may_skip else []
         raise KikiteError("\n".join([*_first_lines(broken), *advice]))
     if about:
         notes.append(f"No column of text, so not read: {some(about)}. See --column.")
@@ -94,21 +106,25 @@ def list_files(folder: Path) -> list[Path]:
     return files
 
 
-def _find_files(path: Path, notes: list[str]) -> list[Path]:
+def _find_files(path: Path, notes: list[str], intake: Intake) -> list[Path]:
+    """The transcripts. Recordings go to `intake`."""
     if not path.exists() and str(path) in CATALOG and (cache_folder() / path).exists():
         path = cache_folder() / path
     if not path.exists():
         hint = f" To get that corpus, run: kikite fetch {path}" if str(path) in CATALOG else ""
         raise KikiteError(f"There is no file or folder at {path}.{hint}")
-    if is_archive(path):
+    if unpacked := is_archive(path):
         # Recordings in it are read later, so it stays until the program ends.
         scratch = Path(tempfile.mkdtemp(prefix="kikite-"))
         atexit.register(shutil.rmtree, scratch, ignore_errors=True)
         unpack(path, scratch / path.name)
         path = scratch / path.name
-    if not path.is_dir():
-        return [path]
-    return transcripts_among(list_files(path), path, notes)
+    found = list_files(path) if path.is_dir() else [path]
+    sounds = [file for file in found if file.suffix.lower() in AUDIO_SUFFIXES]
+    intake.add(sounds, lasting=not unpacked)
+    if path.is_dir():
+        return transcripts_among(found, path, notes)
+    return [] if sounds else found
 
 
 def _without_copies(conversations: Sequence[Conversation], notes: list[str]) -> list[Conversation]:

@@ -56,7 +56,9 @@ def kind_of(path: Path) -> str:
     return Path(name.removesuffix(".gz") if ".json" in name else name).suffix
 
 
-def read_file(path: Path, options: ReadOptions, recordings: Recordings) -> list[Conversation]:
+def read_file(
+    path: Path, options: ReadOptions, recordings: Recordings | None
+) -> list[Conversation]:
     """Never empty: a file without speech is an error."""
     if not path.is_file():
         raise KikiteError(f"There is no file at {path}.")
@@ -71,7 +73,7 @@ def read_file(path: Path, options: ReadOptions, recordings: Recordings) -> list[
         raise KikiteError(f"{path}: {error}") from error
     if not conversations:
         raise NoSpeech(f"{path}: it has no utterances.")
-    return [recordings.attach(conversation, path) for conversation in conversations]
+    return [recordings.attach(each, path) if recordings else each for each in conversations]
 
 
 def _parse(path: Path, options: ReadOptions) -> list[Conversation]:

@@ -79,7 +79,7 @@ class Recordings:
 
     def _find(self, folders: Sequence[Path], stems: Sequence[str]) -> Path | None:
         listings = [self._listing(folder) for folder in folders]
-        found = (listing.get(_key(stem)) for stem in stems for listing in listings)
+        found = (listing.get(name_key(stem)) for stem in stems for listing in listings)
         return next(filter(None, found), None)
 
     def _unclaimed(self, folder: Path, name: str) -> Path | None:
@@ -91,7 +91,7 @@ class Recordings:
             paths = [path for path in folder.glob("*") if path.suffix.lower() in files.SUFFIXES]
             # Of talk.mp4 and talk.wav, the later in this order wins.
             paths.sort(key=lambda path: (path.suffix.lower() in (".flac", ".wav"), path.name))
-            self._by_stem[folder] = {_key(path.stem): path for path in paths}
+            self._by_stem[folder] = {name_key(path.stem): path for path in paths}
         return self._by_stem[folder]
 
     def _named_channels(self, conversation: Conversation, path: Path, count: int) -> dict[str, int]:
@@ -104,7 +104,8 @@ class Recordings:
         return named
 
 
-def _key(stem: str) -> str:
+def name_key(stem: str) -> str:
+    """The same for names that differ only in width, case and separators."""
     return re.sub(r"[ ._-]", "_", fold(stem))
 
 
@@ -116,13 +117,13 @@ def _own_stems(
     stems: Sequence[str], speaker: str, media: Sequence[str], voices: Mapping[str, str]
 ) -> list[str]:
     """The speakers user_utterance and IC01_玲子 also go by their first word."""
-    names = [name for name in dict.fromkeys((speaker, _key(speaker).partition("_")[0])) if name]
+    names = [name for name in dict.fromkeys((speaker, name_key(speaker).partition("_")[0])) if name]
     names += (voice for start, voice in voices.items() if speaker.startswith(start))
     linked = [
         stem
         for stem in map(_stem, media)
         for name in names
-        if f"_{_key(stem)}".endswith(f"_{_key(name)}")
+        if f"_{name_key(stem)}".endswith(f"_{name_key(name)}")
     ]
     pairs = [(stem, name) for name in names for stem in stems]
     return [f"{stem}_{name}" for stem, name in pairs] + linked + [f"{n}_{s}" for s, n in pairs]

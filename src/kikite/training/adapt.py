@@ -1,5 +1,6 @@
 """From labelled turns to a model folder."""
 
+import random
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +31,8 @@ PartName = Literal["timing", "turn"]
 
 _STEPS_AN_EPOCH = 150
 _BATCH_CHARS = (256, 4096)
+#: In train and in dev. The ears hold every pause in memory, and a linear head needs no more.
+_MAX_EAR_PAUSES = (12_000, 4_000)
 
 
 @dataclass(frozen=True)
@@ -115,13 +118,22 @@ def train_model(
             notes.append(why_not)
         elif ears:
             thresholds = class_weights if "timing" in plan.parts else None
-            heard = adapt_ears(ears, adapted, (train, dev), turn, plan.profile, thresholds)
+            examples = _thinned(train, _MAX_EAR_PAUSES[0]), _thinned(dev, _MAX_EAR_PAUSES[1])
+            heard = adapt_ears(ears, adapted, examples, turn, plan.profile, thresholds)
             notes += _ear_notes(heard)
         if "timing" in plan.parts and responding is not dev:
             notes.append("Dev has no listening responses, so thresholds were chosen on train.")
         write_model(out, timing, replace(turn, ears=adapted if heard else ears), class_weights)
     shutil.rmtree(work)
     return Outcome(losses[0], min(losses), class_weights, tuple(notes), heard)
+
+
+def _thinned(turns: Sequence[Turn], most_pauses: int) -> list[Turn]:
+    """Recorded turns, drawn from all conversations, with about `most_pauses` at most."""
+    recorded = [turn for turn in turns if turn.audio]
+    share = most_pauses / max(1, sum(len(turn.ipus) for turn in recorded))
+    rng = random.Random(0)
+    return [turn for turn in recorded if rng.random() < share]
 
 
 def _why_ears_stay(ears: Path | None, plan: TrainingPlan, train: Sequence[Turn]) -> str:

@@ -1,0 +1,1 @@
+"""Training from recordings alone, checked on conversations whose truth is known."""
