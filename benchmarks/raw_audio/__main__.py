@@ -34,7 +34,7 @@ def check_labels(arguments: argparse.Namespace) -> None:
         seeds = range(number * arguments.talks, (number + 1) * arguments.talks)
         truths = {str(seed): _make(voices, _CHECKED_S, room, folder, seed) for seed in seeds}
         kept = folder.with_name(f"{name}-{Path(arguments.asr).name}")
-        corpus = corpora.read_all(folder, transcriber=corpora.Transcriber(arguments.asr, kept))
+        corpus = corpora.read_all(folder, maker=corpora.TranscriptMaker(arguments.asr, kept))
         print(json.dumps({"room": name} | agreement(corpus.conversations, truths)), flush=True)
 
 

@@ -10,6 +10,9 @@ from evaluation.dialogues import dialogue, write_dialogues
 from kikite import KikiteError, Model, corpora, load
 from kikite.audio.files import write_wav
 from kikite.evaluation.results import evaluate
+from kikite.evaluation.scoring import score_points
+from kikite.reporting.document import Table
+from kikite.reporting.evaluation_report import report
 
 
 def turns_in(path):
@@ -88,10 +91,44 @@ def test_a_difference_is_significant_only_over_enough_conversations(turns, conve
     assert (hasty.p_values["shift_auc"], same.p_values["shift_auc"]) == (p, p and 1)
 
 
-def test_unmeasured_ears_are_named(turns, tmp_path):
-    heard = [replace(turn, audio=corpora.AudioSource(tmp_path / "a.wav")) for turn in turns[:2]]
-    caveats = [evaluate({"m": load()}, each).caveats for each in (turns[:2], heard)]
-    assert ["has ears" in " ".join(each) for each in caveats] == [False, True]
+def recorded(folder):
+    """Each utterance is a tone, which falls where the turn ends."""
+    talk = dialogue(0)
+    samples = np.zeros(round(16000 * (talk[-1][2] + 1)), np.float32)
+    for _, start, end, text in talk:
+        hertz = np.linspace(180, 120 if text[-1] in "。？" else 200, round(16000 * (end - start)))
+        samples[round(16000 * start) :][: len(hertz)] = 0.2 * np.sin(hertz.cumsum() / 2546)
+    write_wav(folder / "talk.wav", samples)
+    return turns_in(write(folder / "talk.csv", csv_text(talk))), samples
+
+
+def test_recorded_pauses_get_the_scores_of_a_user_who_gives_audio(tmp_path):
+    (turns, samples), model = recorded(tmp_path), load()
+    heard = [each for each in score_points(model, turns, "chat", bool) if each.by_ear]
+    assert len(heard) == sum(len(turn.ipus) for turn in turns)
+    for each in heard[:4]:
+        audio = samples[: round(16000 * (each.point.time + 0.1))]
+        both = model.score(each.turn.heard(each.point), each.turn.context, audio=audio)
+        assert each.scores.shift == pytest.approx(both.shift, abs=0.01)
+        assert each.by_ear.shift == pytest.approx(model.score("", audio=audio).shift, abs=0.01)
+
+
+def test_the_ears_are_shown_apart_beside_a_model_that_has_none(tmp_path):
+    turns, _ = recorded(tmp_path)
+    results = evaluate({"deaf": scripted(), "ears": load()}, turns)
+    deaf, hearing = results.models
+    assert "shift_auc_by_ear" in hearing.summary.keys() - deaf.summary.keys()
+    assert "deaf has no ears." in results.caveats
+    summary = next(block for block in report(results, "").blocks if isinstance(block, Table))
+    assert [row[2] for row in summary.rows if row[0] == "Shift AUC, ears alone"] == [None]
+
+
+def test_the_ears_do_not_hear_a_pause_in_which_the_next_speaker_starts(tmp_path):
+    recorded(tmp_path)
+    rows = [("A", 0, 1, "着きました。"), ("B", 1.05, 2, "どこに"), ("B", 2.5, 3, "ですか")]
+    turns = turns_in(write(tmp_path / "talk.csv", csv_text(rows)))
+    results = evaluate({"m": load()}, turns)
+    assert any("heard 2 of 3 pauses" in caveat for caveat in results.caveats)
 
 
 def test_a_model_that_lacks_the_profile_runs_as_chat(turns):

@@ -188,15 +188,15 @@ def load(
 ) -> "Dataset":
     """Read, split and label, and tell the user how."""
     from kikite.commands.progress import stages_done
-    from kikite.corpora import Transcriber, load_dataset
+    from kikite.corpora import TranscriptMaker, load_dataset
 
     options = read_options(
         tier, trp_tier, channels, skip_broken, column=column, class_tier=class_tier
     )
     with stages_done() as on_progress:
-        transcriber = Transcriber(asr, transcripts, on_progress)
+        maker = TranscriptMaker(asr, transcripts, on_progress)
         dataset = load_dataset(
-            paths, options, listener, splits, parts, party(speaker, agent), (), transcriber
+            paths, options, listener, splits, parts, party(speaker, agent), (), maker
         )
     show_notes(dataset.notes)
     return dataset

@@ -6,7 +6,7 @@ from kikite.corpora.folders import Corpus, read_all
 from kikite.corpora.labelling.labelled_turns import Point, TimedIpu, Turn
 from kikite.corpora.labelling.labels import Labels, label
 from kikite.corpora.labelling.party import Party
-from kikite.corpora.raw import Transcriber
+from kikite.corpora.raw import TranscriptMaker
 from kikite.corpora.reading import read
 from kikite.corpora.splits import Splits, split
 from kikite.word import Word
@@ -22,7 +22,7 @@ __all__ = [
     "ReadOptions",
     "Splits",
     "TimedIpu",
-    "Transcriber",
+    "TranscriptMaker",
     "Turn",
     "Utterance",
     "Word",

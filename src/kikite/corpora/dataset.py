@@ -11,7 +11,7 @@ from kikite.corpora.folders import Corpus, read_all
 from kikite.corpora.labelling.labelled_turns import Turn
 from kikite.corpora.labelling.labels import Labels, label
 from kikite.corpora.labelling.party import EVERYONE, Party
-from kikite.corpora.raw import Transcriber
+from kikite.corpora.raw import TranscriptMaker
 from kikite.corpora.scripts import (
     describe_scripted,
     leave_out_scripted,
@@ -45,7 +45,7 @@ def load_dataset(
     parts: Collection[str] = PARTS,
     party: Party = EVERYONE,
     held_out_elsewhere: Sequence[Conversation] = (),
-    transcriber: Transcriber | None = None,
+    maker: TranscriptMaker | None = None,
 ) -> Dataset:
     """Read, split and label. Splits that are not among `parts` are left without turns.
 
@@ -53,7 +53,7 @@ def load_dataset(
     conversations `held_out_elsewhere` are left out.
     """
     paths = [paths] if isinstance(paths, str | PathLike) else paths
-    corpus = read_all(*paths, options=options, transcriber=transcriber)
+    corpus = read_all(*paths, options=options, maker=maker)
     party.check(name for each in corpus.conversations for name in each.speakers)
     if held_out_elsewhere:
         corpus = _without(corpus, held_out_elsewhere)

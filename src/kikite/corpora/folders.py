@@ -13,7 +13,7 @@ from pathlib import Path
 from kikite.audio.files import SUFFIXES as AUDIO_SUFFIXES
 from kikite.corpora.conversation import INFERRED, Conversation, ReadOptions
 from kikite.corpora.distributions import one_for_each_talk
-from kikite.corpora.raw import Intake, Transcriber
+from kikite.corpora.raw import Intake, TranscriptMaker
 from kikite.corpora.readers.common import NoTextField, letters
 from kikite.corpora.readers.lhotse import FORMAT as LHOTSE
 from kikite.corpora.reading import SUFFIXES, NoSpeech, kind_of, read_file
@@ -38,15 +38,15 @@ class Corpus:
 def read_all(
     *paths: str | PathLike[str],
     options: ReadOptions = INFERRED,
-    transcriber: Transcriber | None = None,
+    maker: TranscriptMaker | None = None,
 ) -> Corpus:
     """Every conversation in these files, folders and archives.
 
-    With a `transcriber`, that includes those of recordings that have no transcript.
+    With a `maker`, that includes those of recordings that have no transcript.
     """
     files: dict[Path, Path] = {}
     notes: list[str] = []
-    intake = Intake(transcriber, options)
+    intake = Intake(maker, options)
     for given in paths:
         for file in _find_files(Path(given).expanduser(), notes, intake):
             files.setdefault(file.resolve(), file)

@@ -7,9 +7,9 @@ from math import inf
 
 from kikite.corpora.labelling.labelled_turns import Turn
 from kikite.errors import KikiteError
-from kikite.evaluation.bootstrap import Estimate
-from kikite.evaluation.metrics import Metrics
-from kikite.evaluation.scoring import score_points
+from kikite.evaluation.bootstrap import Bootstrap, Estimate
+from kikite.evaluation.metrics import Metrics, auc
+from kikite.evaluation.scoring import Scored, score_points
 from kikite.evaluation.tasks import QUESTIONS, Error, answer, answer_trivially, worst_errors
 from kikite.evaluation.turn_ends import Tradeoff, model_tradeoff, timer_tradeoff
 from kikite.evaluation.turn_replay import TurnReplay
@@ -42,6 +42,8 @@ class ModelResult:
     errors: Mapping[str, Sequence[Error]]
     #: Of each difference, by the paired bootstrap. None with only one conversation.
     p_values: Mapping[str, float | None]
+    #: How many pauses the ears heard.
+    heard_pauses: int = 0
 
     @property
     def answers(self) -> dict[str, Metrics]:
@@ -111,9 +113,9 @@ def evaluate(
         if replayed:
             replaying = partial(report, scoring_share, 1 - scoring_share)
             tradeoff = model_tradeoff(model, own_profile, scored, rehearsal, replaying)
-        summary = dict(_summary(answers, tradeoff))
+        summary = dict(_summary(answers, tradeoff)) | dict(_ears_apart(scored))
         first = results[0].summary if results else {}
-        difference = {key: summary[key] - figure for key, figure in first.items()}
+        difference = {key: summary[key] - figure for key, figure in first.items() if key in summary}
         p_values = {key: figure.p_value(count) for key, figure in difference.items()}
         errors = {key: worst_errors(each, scored, error_count) for key, each in QUESTIONS.items()}
         timing, trp, shift = answers.values()
@@ -129,10 +131,11 @@ def evaluate(
                 tradeoff,
                 errors,
                 p_values,
+                sum(each.by_ear is not None for each in scored),
             )
         )
     caveats = (*_data_caveats(turns, count, replayed), *_model_caveats(models, turns, profile))
-    caveats += tuple(_label_caveats(results[0]))
+    caveats += (*_ear_caveats(models, results, turns), *_label_caveats(results[0]))
     return Results(count, tuple(results), replayed, caveats, _baseline(turns, replayed))
 
 
@@ -161,11 +164,22 @@ def _summary(
         ("trp", "trp_auc", "trp"),
         ("shift", "shift_auc", "shift"),
     ):
-        if (metrics := answers.get(key)) and (auc := metrics.classes[auc_class].auc):
+        if (metrics := answers.get(key)) and (area := metrics.classes[auc_class].auc):
             yield f"{key}_macro_f1", metrics.macro_f1
-            yield auc_name, auc
+            yield auc_name, area
     if tradeoff:
         yield "wait_ms", tradeoff.at_budget.wait_ms
+
+
+def _ears_apart(scored: Sequence[Scored]) -> Iterator[tuple[str, Estimate]]:
+    """At the pauses that the ears heard: what they tell alone, and what the words do."""
+    for key in ("trp", "shift"):
+        heard = [each for each in scored if each.by_ear and getattr(each.point, key) is not None]
+        truth = [getattr(each.point, key) for each in heard]
+        bootstrap = Bootstrap(each.turn.conversation for each in heard)
+        for sense in ("by_ear", "by_words") if heard else ():
+            scores = [getattr(getattr(each, sense), key) for each in heard]
+            yield f"{key}_auc_{sense}", auc(truth, scores, bootstrap)
 
 
 def _data_caveats(turns: Sequence[Turn], count: int, replayed: Replayed | None) -> Iterator[str]:
@@ -193,10 +207,26 @@ def _model_caveats(
     for name, model in models.items():
         if profile not in model.profiles:
             yield f"{name} has no profile {profile}, so it ran as chat."
-        if model.has_ears and unheard < len(turns):
-            yield f"{name} has ears, which this doesn't measure: they got none of the audio."
         if model.turn.audio_s and unheard:
             yield f"{name} also hears audio, but had none for {unheard:,} of {len(turns):,} turns."
+
+
+def _ear_caveats(
+    models: Mapping[str, Model], results: Sequence[ModelResult], turns: Sequence[Turn]
+) -> Iterator[str]:
+    labelled = (ipu.point for turn in turns for ipu in turn.ipus)
+    pauses = sum(any(each.truth(point) for each in QUESTIONS.values()) for point in labelled)
+    heard = max(result.heard_pauses for result in results)
+    if not any(turn.audio for turn in turns):
+        return
+    yield from (
+        f"{name} has no ears." for name, model in models.items() if heard and not model.ears
+    )
+    if heard < pauses and any(model.ears for model in models.values()):
+        yield (
+            f"The ears heard {heard:,} of {pauses:,} pauses. The rest go by the words: they have "
+            "no sound, or the next speaker is heard so soon that it would give the answer away."
+        )
 
 
 def _label_caveats(result: ModelResult) -> Iterator[str]:

@@ -1,9 +1,8 @@
 """The results of an evaluation, laid out for reading."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
-from kikite.evaluation.bootstrap import RESAMPLES
+from kikite.evaluation.bootstrap import RESAMPLES, Estimate
 from kikite.evaluation.cutoffs import BUDGET, MAX_PAUSE_S
 from kikite.evaluation.results import ModelResult, Replayed, Results, TrivialBaseline
 from kikite.evaluation.tasks import QUESTIONS, Error
@@ -18,6 +17,10 @@ _SUMMARY_NAMES = {
     "shift_macro_f1": "Shift macro-F1",
     "shift_auc": "Shift AUC",
     "wait_ms": f"Wait at {BUDGET:.0%} cut-offs, ms",
+    "trp_auc_by_ear": "TRP AUC, ears alone",
+    "trp_auc_by_words": "TRP AUC, words alone",
+    "shift_auc_by_ear": "Shift AUC, ears alone",
+    "shift_auc_by_words": "Shift AUC, words alone",
 }
 _MEANINGS = {
     "timing": "At each end of a bunsetsu (a phrase) inside a turn: does the listener give an "
@@ -42,6 +45,10 @@ _WAIT_TERMS = (
     "Wait: the mean silence after a turn's end before the agent takes the turn. Cut-offs: the "
     "pauses within turns in which it wrongly does."
 )
+_EAR_TERMS = (
+    "Ears alone, words alone: at the recorded pauses, before the two are joined. The other rows "
+    "go by both there."
+)
 _P_TERMS = (
     "p: from a two-sided paired bootstrap test of no difference, not corrected for the number of "
     "rows. Under 0.05 is usually called significant."
@@ -64,16 +71,19 @@ def report(results: Results, title: str, notes: Sequence[str] = ()) -> Document:
 def _summary(results: Results) -> Table:
     first, *others = results.models
     rows: list[list[Cell]] = []
-    for key in first.summary:
-        written = partial(Formatted, number_format=".0f" if key == "wait_ms" else ".3f")
-        row: list[Cell] = [_SUMMARY_NAMES[key], written(results.baseline.summary[key])]
-        row += (written(model.summary[key]) for model in results.models)
+    for key, name in _SUMMARY_NAMES.items():
+        if not any(key in model.summary for model in results.models):
+            continue
+        row: list[Cell] = [name, _figure(results.baseline.summary, key)]
+        row += (_figure(model.summary, key) for model in results.models)
         for model in others:
-            row += [written(model.difference[key]), model.p_values[key]]
+            row += [_figure(model.difference, key), model.p_values.get(key)]
         rows.append(row)
     names = [model.name for model in results.models]
     differences = [title for model in others for title in (f"{model.name} − {first.name}", "p")]
     notes = [_SUMMARY_TERMS, _WAIT_TERMS if results.replay else "", _baseline_note(results)]
+    if any(model.heard_pauses for model in results.models):
+        notes.append(_EAR_TERMS)
     if results.conversations > 1:
         notes.append(
             f"In brackets: 95% intervals, from {RESAMPLES:,} resamples of the conversations."
@@ -81,6 +91,10 @@ def _summary(results: Results) -> Table:
     notes.append(_P_TERMS if others else "")
     columns = ["Measure", _BASELINE.capitalize(), *names, *differences]
     return Table("Summary", columns, rows, note=" ".join(filter(None, notes)))
+
+
+def _figure(figures: Mapping[str, Estimate], key: str) -> Cell:
+    return Formatted(figures[key], ".0f" if key == "wait_ms" else ".3f") if key in figures else None
 
 
 def _baseline_note(results: Results) -> str:

@@ -1,5 +1,5 @@
 """Recordings that have no transcript: each side's speech is found, recognised and kept as one."""
 
-from kikite.corpora.raw.intake import Intake, Transcriber
+from kikite.corpora.raw.intake import Intake, TranscriptMaker
 
-__all__ = ["Intake", "Transcriber"]
+__all__ = ["Intake", "TranscriptMaker"]

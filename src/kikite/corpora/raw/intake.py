@@ -22,7 +22,7 @@ _SAME_LENGTH_S = 0.2
 
 
 @dataclass(frozen=True)
-class Transcriber:
+class TranscriptMaker:
     """How recordings that have no transcript get one."""
 
     #: The Whisper model. If it is named, what another made and nobody corrected is made again.
@@ -36,8 +36,8 @@ class Transcriber:
 class Intake:
     """The recordings among the files of one `read_all`, and the transcripts made of them."""
 
-    def __init__(self, transcriber: Transcriber | None, options: ReadOptions) -> None:
-        self._transcriber, self._options = transcriber, options
+    def __init__(self, maker: TranscriptMaker | None, options: ReadOptions) -> None:
+        self._maker, self._options = maker, options
         self._recordings: dict[Path, Path] = {}
         #: Unpacked from an archive, so that nothing written beside them would last.
         self._fleeting: set[Path] = set()
@@ -45,7 +45,7 @@ class Intake:
 
     @property
     def has_work(self) -> bool:
-        return bool(self._transcriber and self._recordings)
+        return bool(self._maker and self._recordings)
 
     def add(self, recordings: Sequence[Path], lasting: bool) -> None:
         for path in recordings:
@@ -63,7 +63,7 @@ class Intake:
         self, others: Sequence[Conversation], notes: list[str], broken: list[str], silent: list[str]
     ) -> list[Conversation]:
         """Those of the recordings that `others` don't cover. The lists are added to."""
-        if not self._transcriber:
+        if not self._maker:
             if self._recordings and not others:
                 notes.append("kikite train and kikite evaluate make them from recordings.")
             return []
@@ -71,11 +71,11 @@ class Intake:
         unusable: list[str] = []
         found = find_talks([p for p in self._recordings.values() if not covered.has(p)], unusable)
         talks = {
-            self._transcript_of(talk, self._transcriber): talk
+            self._transcript_of(talk, self._maker): talk
             for talk in map(self._named, found)
             if not covered.has_name(talk.paths[0], talk.name)
         }
-        self._make_missing(talks, self._transcriber, bool(others), notes, unusable)
+        self._make_missing(talks, self._maker, bool(others), notes, unusable)
         read = list(self._read(talks, covered, notes, broken, silent))
         more = len(unusable) - _MAX_REASONS
         reasons = [*unusable[:_MAX_REASONS], *[f"... and {more} more recordings."] * (more > 0)]
@@ -92,16 +92,16 @@ class Intake:
             raise KikiteError(f"--channels must name two speakers for {talk}, as in caller,agent.")
         return replace(talk, speakers=names)
 
-    def _transcript_of(self, talk: RawTalk, transcriber: Transcriber) -> Path:
+    def _transcript_of(self, talk: RawTalk, maker: TranscriptMaker) -> Path:
         from platformdirs import user_data_path
 
         beside = talk.paths[0].with_name(f"{talk.name}.eaf")
         if beside.exists():
             return beside
         # Corrections are people's work, so they don't belong in a cache.
-        folder = Path(transcriber.folder or user_data_path("kikite") / "transcripts").expanduser()
+        folder = Path(maker.folder or user_data_path("kikite") / "transcripts").expanduser()
         apart = folder / f"{talk.name}.{talk.digest[:8]}.eaf"
-        if transcriber.folder or apart.exists() or talk.paths[0] in self._fleeting:
+        if maker.folder or apart.exists() or talk.paths[0] in self._fleeting:
             return apart
         try:
             check_writable(beside)
@@ -112,16 +112,16 @@ class Intake:
     def _make_missing(
         self,
         talks: dict[Path, RawTalk],
-        transcriber: Transcriber,
+        maker: TranscriptMaker,
         optional: bool,
         notes: list[str],
         unusable: list[str],
     ) -> None:
         due = {}
         for count, (path, talk) in enumerate(talks.items(), 1):
-            if not path.exists() or _is_outdated(read_kept(path), talk, transcriber.asr):
+            if not path.exists() or _is_outdated(read_kept(path), talk, maker.asr):
                 due[path] = talk
-            transcriber.on_progress("Checking recordings", count / len(talks))
+            maker.on_progress("Checking recordings", count / len(talks))
         if not due:
             return
         try:
@@ -136,13 +136,13 @@ class Intake:
 
         for path in {path.parent: path for path in due}.values():
             check_writable(path)
-        asr = transcriber.asr or default_asr()
+        asr = maker.asr or default_asr()
         hours = sum(talk.duration_s for talk in due.values()) / 3600
         title = (
             f"Transcribing {hours:.1f} h" if hours >= 1 else f"Transcribing {60 * hours:.0f} min"
         )
-        transcriber.on_progress(title, 0)
-        if recognise_all(due, asr, lambda done: transcriber.on_progress(title, done), unusable):
+        maker.on_progress(title, 0)
+        if recognise_all(due, asr, lambda done: maker.on_progress(title, done), unusable):
             notes.append("Resumed a transcription that was stopped.")
 
     def _read(

@@ -23,7 +23,7 @@ from kikite.files.outputs import printable
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _DoneStretch:
     """A line of a journal: one stretch's speech."""
 
     origin: Origin
@@ -48,14 +48,14 @@ class _Journal:
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             # A stop may have cut the line short.
             with suppress(msgspec.MsgspecError, UnicodeDecodeError):
-                if (entry := msgspec.json.decode(line, type=_Entry)).origin == self.origin:
+                if (entry := msgspec.json.decode(line, type=_DoneStretch)).origin == self.origin:
                     self.done[entry.span] = entry.lines
 
     def add(self, span: tuple[int, int], lines: list[SpeechLine]) -> None:
         self.done[span] = lines
         self.path.touch(private_as(self.talk))
         with self.path.open("ab") as file:
-            file.write(b"\n" + msgspec.json.encode(_Entry(self.origin, span, lines)))
+            file.write(b"\n" + msgspec.json.encode(_DoneStretch(self.origin, span, lines)))
 
     def finish(self, spans: list[tuple[int, int]]) -> None:
         lines = [line for span in spans for line in self.done[span]]
