@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from os import PathLike
@@ -75,6 +76,11 @@ class Recogniser:
         if not self._whisper.model.is_multilingual:
             raise KikiteError(f"{model} knows English only. Choose a multilingual Whisper model.")
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, "transcribe", "ja")
+        self._stopped = False
+
+    def stop(self) -> None:
+        """Make every later `attempt` raise, so that the threads that call it soon end."""
+        self._stopped = True
 
     def text(self, samples: NDArray[np.float32]) -> str:
         """What is said in 16 kHz audio. Cheaper than `transcribe`, for a short buffer."""
@@ -124,6 +130,8 @@ class Recogniser:
 
         Whisper takes `hint` for what was said before. No run of `no_repeats` tokens comes twice.
         """
+        if self._stopped:
+            raise CancelledError
         tokenizer, size = self._tokenizer, round(window_s * RATE)
         padded = (np.pad(_levelled(sound), (0, size - len(sound))) for sound in sounds)
         features = np.stack([self._whisper.feature_extractor(each) for each in padded])

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from av.audio.stream import AudioStream
     from av.container import InputContainer
 
-SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".webm"})
+SUFFIXES = frozenset(
+    {".wav", ".w64", ".aif", ".aiff", ".flac", ".mp3", ".aac"}
+    | {".ogg", ".oga", ".opus", ".m4a", ".mp4", ".webm"}
+)
 # FFmpeg also knows playlists, which would make it open other files and addresses.
 _FORMATS = "wav,w64,aiff,flac,mp3,ogg,mov,aac,matroska"
 _BLOCK_S = 1

@@ -6,6 +6,7 @@ from time import monotonic
 
 #: A stage that is over sooner needs no bar.
 _QUIET_S = 2.0
+_LOG_EVERY_S = 60.0
 
 
 @contextmanager
@@ -15,17 +16,18 @@ def fraction_done(title: str) -> Iterator[Callable[[float], None]]:
     from rich.progress import Progress
 
     console = Console(stderr=True, highlight=False)
-    tenths_logged = 0
+    tenths_logged, logged_at = 0, monotonic()
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task(title, total=1)
 
         def report(fraction: float) -> None:
-            nonlocal tenths_logged
+            nonlocal tenths_logged, logged_at
             progress.update(task, completed=fraction)
-            # A log file can't redraw a bar, so it gets a line for each tenth.
-            if not console.is_terminal and int(fraction * 10) > tenths_logged:
-                tenths_logged = int(fraction * 10)
-                console.print(f"{title}: {tenths_logged * 10}%")
+            # A log file can't redraw a bar, so it gets a line for each tenth, and each minute.
+            due = int(fraction * 10) > tenths_logged or monotonic() - logged_at > _LOG_EVERY_S
+            if due and not console.is_terminal:
+                tenths_logged, logged_at = int(fraction * 10), monotonic()
+                console.print(f"{title}: {int(100 * fraction)}%")
 
         yield report
 

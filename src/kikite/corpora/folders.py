@@ -46,7 +46,7 @@ def read_all(
     """
     files: dict[Path, Path] = {}
     notes: list[str] = []
-    intake = Intake(maker, options)
+    intake = Intake(maker, options, notes) if maker else None
     for given in paths:
         for file in _find_files(Path(given).expanduser(), notes, intake):
             files.setdefault(file.resolve(), file)
@@ -57,7 +57,8 @@ def read_all(
     prefer_tiers = bool(options.tiers or options.trp_tiers or options.class_tiers)
     talks = one_for_each_talk(list(files.values()), prefer_tiers)
     about: list[str] = []
-    for file in intake.set_own_aside(without_other_versions(list(files.values()), talks, notes)):
+    transcripts = without_other_versions(list(files.values()), talks, notes)
+    for file in intake.set_own_aside(transcripts) if intake else transcripts:
         try:
             conversations += read_file(file, options, recordings)
         except NoSpeech:
@@ -68,12 +69,11 @@ def read_all(
                 about.append(file.name)
             else:
                 broken.append(str(error))
-    has_more = bool(conversations) or intake.has_work
-    if not broken or options.skip_broken:
-        conversations += intake.conversations(conversations, notes, broken, silent)
+    if intake and (options.skip_broken or not broken):
+        conversations += intake.conversations(conversations, broken, silent)
     if broken and not (options.skip_broken and conversations):
-        may_skip = conversations or (has_more and not options.skip_broken)
-        advice = ["To go on without what can't be read, add --skip-broken."] if may_skip else []
+        has_more = conversations or (intake and intake.has_more and not options.skip_broken)
+        advice = ["To go on without what can't be read, add --skip-broken."] if has_more else []
         raise KikiteError("\n".join([*_first_lines(broken), *advice]))
     if about:
         notes.append(f"No column of text, so not read: {some(about)}. See --column.")
@@ -106,8 +106,8 @@ def list_files(folder: Path) -> list[Path]:
     return files
 
 
-def _find_files(path: Path, notes: list[str], intake: Intake) -> list[Path]:
-    """The transcripts. Recordings go to `intake`."""
+def _find_files(path: Path, notes: list[str], intake: Intake | None) -> list[Path]:
+    """The transcripts. Recordings go to `intake`, if there is one."""
     if not path.exists() and str(path) in CATALOG and (cache_folder() / path).exists():
         path = cache_folder() / path
     if not path.exists():
@@ -121,7 +121,10 @@ def _find_files(path: Path, notes: list[str], intake: Intake) -> list[Path]:
         path = scratch / path.name
     found = list_files(path) if path.is_dir() else [path]
     sounds = [file for file in found if file.suffix.lower() in AUDIO_SUFFIXES]
-    intake.add(sounds, lasting=not unpacked)
+    if intake:
+        intake.add(path, sounds, lasting=not unpacked)
+    elif sounds and len(sounds) == len(found):
+        notes.append("kikite train and kikite evaluate make transcripts from recordings.")
     if path.is_dir():
         return transcripts_among(found, path, notes)
     return [] if sounds else found

@@ -4,6 +4,7 @@ Only the power in each band is modelled, never the waveform. That survives rever
 and two recorders' clocks, and needs no knowledge of the microphones' gains.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -20,11 +21,11 @@ HOP = 256
 _WINDOW = np.sin(np.pi * (np.arange(2 * HOP) + 0.5) / (2 * HOP)).astype(np.float32)
 #: The first bin of each band. The bins are 31 Hz apart, and the lowest band is hum and rumble.
 _BANDS = np.array([0, 3, 7, 11, 15, 20, 25, 31, 38, 46, 55, 65, 77, 91, 107, 125, 160, 205])
-_SPEECH_BANDS = slice(1, 15)
-_SILENT = 1e-9
+SPEECH_BANDS = slice(1, 15)
+_SILENT, _MUTED_DB = 1e-9, -70
 
-#: A telephone's echo may come this late. Files that were started by hand may make it early.
-_LAGS = range(-RATE // HOP // 4, round(0.8 * RATE / HOP))
+#: A telephone's echo may come this late.
+_LAGS = range(round(0.8 * RATE / HOP))
 _REVERBERATION_FALL_DB = 1.5
 #: A syllable's peak stands this far over the noise, and this near the loudest frame around it.
 _PEAK_OVER_NOISE_DB, _PEAK_RANGE_DB, _PEAK_FRAMES = 12, 6, 41
@@ -33,9 +34,11 @@ _SPEECH_RANGE_DB = 25
 #: The balance between the channels must move this far from one speaker to the other.
 _LEAST_SWING_DB = 6
 _AUDIBLE_DB = -40
-_MARGIN_DB, _MARGIN_SPREADS = 3, 1.5
+_MARGIN_DB, _MARGIN_SPREADS, _MAX_SPREAD_DB = 3, 1.5, 4
+_LEAST_ROUND_TRIP_DB = 12
 #: A frame has its side's own voice if bleed and noise leave this much of its power unexplained.
 _OWN_SHARE = 0.2
+_NOISE_SWELL = 2
 
 
 class SameVoices(Exception):
@@ -60,7 +63,7 @@ class Bleed:
     @property
     def audible(self) -> bool:
         """The two channels' gains cancel in the mean."""
-        return bool(_decibels(self.usual[:, _SPEECH_BANDS]).mean() > _AUDIBLE_DB)
+        return bool(_decibels(self.usual[:, SPEECH_BANDS]).mean() > _AUDIBLE_DB)
 
 
 def band_power(samples: Pair) -> Pair:
@@ -70,14 +73,26 @@ def band_power(samples: Pair) -> Pair:
 
 def measure_bleed(power: Pair) -> Bleed:
     """From the `band_power` of a sample in which both sides speak."""
-    noise = _noise(power)
-    lags, usual, most = [], [], []
     alone, swing_db = _peaks_alone(power)
+    rough = _fitted(power, alone, swing_db)
+    # An echo that comes in a pause looks like the other speaker, until its cause is known.
+    arriving = _arriving(np.stack([_ringing(each) for each in power]), rough)
+    own = (power - arriving * rough.most[:, None])[..., SPEECH_BANDS].sum(axis=2) > 0
+    surely = [
+        peaks & each if (peaks & each).sum() >= _LEAST_PEAKS else peaks
+        for peaks, each in zip(alone, own, strict=True)
+    ]
+    return _fitted(power, surely, swing_db)
+
+
+def _fitted(power: Pair, alone: Sequence[NDArray[np.bool_]], swing_db: float) -> Bleed:
+    noise = _noise(power)
+    lags, usual, spreads = [], [], []
     for side, other_alone in enumerate(alone[::-1]):
         heard, source = power[side], power[1 - side]
         lags.append(_lag(heard, source, other_alone))
         frames = np.flatnonzero(other_alone)
-        later = (frames + lags[-1]).clip(0, len(heard) - 1)
+        later = np.minimum(frames + lags[-1], len(heard) - 1)
         cause = _ringing(source)[frames]
         # The noise bounds what can be measured, so it is no evidence of bleed.
         effect = np.maximum(heard[later] - noise[side], 0.01 * noise[side])
@@ -85,9 +100,14 @@ def measure_bleed(power: Pair) -> Bleed:
         shares = np.where(strong, _decibels(effect) - _decibels(cause), np.nan)
         # Overlaps only ever add to a share, so its spread is read from the lower half.
         low, middle = np.nanpercentile(shares, [16, 50], axis=0)
+        spreads.append(np.minimum(middle - low, _MAX_SPREAD_DB))
         usual.append(middle)
-        most.append(middle + _MARGIN_DB + _MARGIN_SPREADS * np.minimum(middle - low, 4))
-    return Bleed(tuple(lags), _power(np.array(usual)), _power(np.array(most)), swing_db)
+    # Sound that goes there and back is much weaker. If it seems not to be, the fault is in what
+    # was measured on the side that speaks less, which may never have been heard alone.
+    less = int(alone[1].sum() < alone[0].sum())
+    usual[1 - less] = np.minimum(usual[1 - less], -_LEAST_ROUND_TRIP_DB - usual[less])
+    most = np.array(usual) + _MARGIN_DB + _MARGIN_SPREADS * np.array(spreads)
+    return Bleed(tuple(lags), _power(np.array(usual)), _power(most), swing_db)
 
 
 def without_bleed(samples: Pair, whole: Bleed) -> Pair:
@@ -95,9 +115,10 @@ def without_bleed(samples: Pair, whole: Bleed) -> Pair:
     spectra = _spectra(samples)
     power = _in_bands(spectra)
     bleed = whole
-    # People move, and gains are changed. A much smaller swing is one speaker taken for two.
+    # People move, and gains are changed. But a very different swing is one speaker taken for two,
+    # or a muted channel.
     with suppress(SameVoices, SilentSide):
-        if (own := measure_bleed(power)).swing_db > 0.7 * whole.swing_db:
+        if 0.7 < (own := measure_bleed(power)).swing_db / whole.swing_db < 1.5:
             bleed = own
     gains = np.sqrt(_own_power(power, bleed) / power)
     spectra *= np.repeat(gains, np.diff(_BANDS, append=HOP + 1), axis=2)
@@ -105,12 +126,11 @@ def without_bleed(samples: Pair, whole: Bleed) -> Pair:
     return (pieces[:, 1:, :HOP] + pieces[:, :-1, HOP:]).reshape(2, -1)[:, : samples.shape[1]]
 
 
-def share_at_once(power: Pair, bleed: Bleed) -> float:
-    """Of the time in which either side speaks, the share in which both do."""
+def speaking(power: Pair, bleed: Bleed) -> NDArray[np.bool_]:
+    """Roughly, by side and frame."""
     level = _level(_own_power(power, bleed))
     loud = level > np.percentile(level, 99, axis=1, keepdims=True) - _SPEECH_RANGE_DB
-    speaks = _widened(loud & _over_noise(level), 13)
-    return float(speaks.all(axis=0).sum() / max(1, speaks.any(axis=0).sum()))
+    return _widened(loud & _over_noise(level), 13)
 
 
 def _own_power(power: Pair, bleed: Bleed) -> Pair:
@@ -120,19 +140,26 @@ def _own_power(power: Pair, bleed: Bleed) -> Pair:
     picked_up = _arriving(power, bleed) * bleed.usual[:, None]
     ringing = np.stack([_ringing(own) for own in np.where(power > 2 * picked_up, power, _SILENT)])
     arriving = _arriving(ringing, bleed)
-    unexplained = np.maximum(power - arriving * bleed.most[:, None] - noise, 0)
+    most = arriving * bleed.most[:, None]
+    unexplained = np.maximum(power - most - _NOISE_SWELL * noise, 0)
     speaks = unexplained[..., 1:].sum(axis=2) > _OWN_SHARE * power[..., 1:].sum(axis=2)
     speaks = _widened(_around(speaks, 5).sum(axis=-1) >= 3, 5)
+    speaks |= most[..., 1:].sum(axis=2) < noise[..., 1:].sum(axis=2)
     own = np.where(speaks[..., None], power - arriving * bleed.usual[:, None], 0)
     return np.minimum(np.maximum(own, noise), power)
 
 
 def _level(power: Pair) -> Pair:
-    return _decibels(_around(power[..., _SPEECH_BANDS].sum(axis=2), 3).mean(axis=-1))
+    """In decibels. A muted channel counts as its noise, or that noise would pass for speech."""
+    level = _decibels(_around(power[..., SPEECH_BANDS].sum(axis=2), 3).mean(axis=-1))
+    for side in level:
+        if len(live := side[side > _MUTED_DB]):
+            side.clip(np.percentile(live, 5), out=side)
+    return level
 
 
 def _over_noise(level: Pair) -> NDArray[np.bool_]:
-    return level > np.percentile(level, 5, axis=1, keepdims=True) + _PEAK_OVER_NOISE_DB
+    return level > level.min(axis=1, keepdims=True) + _PEAK_OVER_NOISE_DB
 
 
 def _peaks_alone(power: Pair) -> tuple[list[NDArray[np.bool_]], float]:
@@ -143,6 +170,9 @@ def _peaks_alone(power: Pair) -> tuple[list[NDArray[np.bool_]], float]:
     for side, own in enumerate(peaks):
         if own.sum() < _LEAST_PEAKS:
             raise SilentSide(side)
+        # A channel that is muted for a while shows no bleed there. One that mostly is has none.
+        muted = _decibels(power[1 - side, :, SPEECH_BANDS].sum(axis=1)) < _MUTED_DB
+        own &= ~muted | (muted[own].mean() > 0.5)
     balance = level[0] - level[1]
     heard = balance[peaks.any(axis=0)]
     right, left = np.percentile(heard, [0.5, 99.5])
@@ -157,7 +187,7 @@ def _peaks_alone(power: Pair) -> tuple[list[NDArray[np.bool_]], float]:
 
 def _lag(heard: Pair, source: Pair, speaking: NDArray[np.bool_]) -> int:
     """The delay at which the rises and falls of `heard` best follow those of `source`."""
-    cause, effect = (np.diff(_decibels(each[:, _SPEECH_BANDS]), axis=0) for each in (source, heard))
+    cause, effect = (np.diff(_decibels(each[:, SPEECH_BANDS]), axis=0) for each in (source, heard))
     frames = np.flatnonzero(_widened(speaking[None], 7)[0, 1:])
     cause, effect = cause[frames].clip(-10, 10), effect.clip(-10, 10)
     return max(_LAGS, key=lambda lag: np.vdot(cause, effect.take(frames + lag, 0, mode="clip")))

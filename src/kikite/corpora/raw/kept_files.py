@@ -39,8 +39,10 @@ _SCHEMA = {
 class Origin:
     #: The transcript's own name when it was made. A copy under another is someone's own file.
     stem: str
+    talk: str
+    #: Of the recording's bytes, and of how it sounds.
     digest: str
-    duration_s: float
+    outline: tuple[int, ...]
     asr: str
     #: Whether each voice can be heard in the other's channel.
     bleeds: bool
@@ -53,6 +55,8 @@ class KeptFile:
     edited: bool
     #: By the name of each speaker and tier.
     sides: dict[str, int]
+    #: The names of the tiers of speech.
+    tiers: tuple[str, ...]
 
 
 def read_kept(path: Path) -> KeptFile | None:
@@ -68,15 +72,17 @@ def read_kept(path: Path) -> KeptFile | None:
         origin = msgspec.json.decode(stored, type=Origin)
     except (OSError, Unreadable, msgspec.MsgspecError):
         return None  # Reading it as a transcript names the fault.
+    if origin.stem != printable(path.stem):
+        return None
+    tiers = [t for t in root.iterfind("TIER") if t.get("LINGUISTIC_TYPE_REF") in _SIDE_TYPES]
     sides = {
-        name: _SIDE_TYPES.index(kind)
-        for tier in root.iterfind("TIER")
-        if (kind := tier.get("LINGUISTIC_TYPE_REF")) in _SIDE_TYPES
+        name: _SIDE_TYPES.index(tier.attrib["LINGUISTIC_TYPE_REF"])
+        for tier in tiers
         for name in (tier.get("TIER_ID", ""), tier.get("PARTICIPANT", "").strip())
     }
     data = path.read_bytes()
     edited = not _SEALED.search(data) or data != _sealed(data)
-    return KeptFile(path, origin, edited, sides) if origin.stem == printable(path.stem) else None
+    return KeptFile(path, origin, edited, sides, tuple(tier.get("TIER_ID", "") for tier in tiers))
 
 
 def write_kept(path: Path, talk: RawTalk, origin: Origin, lines: Sequence["SpeechLine"]) -> None:

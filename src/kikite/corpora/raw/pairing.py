@@ -145,10 +145,10 @@ def _alike(paths: Sequence[Path]) -> Iterator[tuple[str, dict[Path, str]]]:
         for part in _NAME_PART.finditer(stem):
             before, after = stem[: part.start()], stem[part.end() :]
             rest = (before + after.lstrip(_SEPARATORS)).strip(_SEPARATORS)
-            groups[bool(after), rest or folder.name, (folder, before)][path] = part[0]
+            groups[2 if after else 1, rest or folder.name, (folder, before)][path] = part[0]
         # Names may differ in more than one part: talk_IC01 and talk_user2.
         if named := re.fullmatch(r"(.+)[ ._-]([^ ._-]+)", stem):
-            groups[2, named[1], folder][path] = named[2]
+            groups[0, named[1], folder][path] = named[2]
         groups[3, stem, folder.parent][path] = folder.name
         groups[4, folder.name, folder][path] = stem
     for (_, name, _), members in sorted(groups.items(), key=lambda group: group[0][0]):

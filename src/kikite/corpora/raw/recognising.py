@@ -3,17 +3,19 @@
 import os
 from collections import deque
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 
 import msgspec
 
 from kikite.asr import DEFAULT_MODEL, Recogniser
 from kikite.audio import RATE
+from kikite.corpora.raw.bleed import Bleed, Pair
 from kikite.corpora.raw.kept_files import Origin, private_as, write_kept
 from kikite.corpora.raw.pairing import RawTalk
 from kikite.corpora.raw.speech_lines import SpeechLine, speech_lines
@@ -39,6 +41,7 @@ class _Journal:
     transcript: Path
     origin: Origin
     done: dict[tuple[int, int], list[SpeechLine]] = field(default_factory=dict)
+    _lock: Lock = field(default_factory=Lock)
 
     @property
     def path(self) -> Path:
@@ -52,10 +55,11 @@ class _Journal:
                     self.done[entry.span] = entry.lines
 
     def add(self, span: tuple[int, int], lines: list[SpeechLine]) -> None:
-        self.done[span] = lines
-        self.path.touch(private_as(self.talk))
-        with self.path.open("ab") as file:
-            file.write(b"\n" + msgspec.json.encode(_DoneStretch(self.origin, span, lines)))
+        with self._lock:
+            self.done[span] = lines
+            self.path.touch(private_as(self.talk))
+            with self.path.open("ab") as file:
+                file.write(b"\n" + msgspec.json.encode(_DoneStretch(self.origin, span, lines)))
 
     def finish(self, spans: list[tuple[int, int]]) -> None:
         lines = [line for span in spans for line in self.done[span]]
@@ -63,7 +67,7 @@ class _Journal:
         self.path.unlink(missing_ok=True)
 
 
-def default_asr() -> str:
+def _default_asr() -> str:
     """The same weights either way. OpenAI's own must be converted, which takes PyTorch."""
     convertible = find_spec("torch") and find_spec("transformers")
     return f"openai/whisper-{DEFAULT_MODEL}" if convertible else DEFAULT_MODEL
@@ -71,7 +75,7 @@ def default_asr() -> str:
 
 def recognise_all(
     targets: Mapping[Path, RawTalk],
-    asr: str,
+    asr: str | None,
     on_progress: Callable[[float], object],
     unusable: list[str],
 ) -> bool:
@@ -80,13 +84,14 @@ def recognise_all(
     Returns whether a stopped run was resumed.
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    run = _Run(asr, cores or 1, sum(talk.duration_s for talk in targets.values()), on_progress)
+    total_s = sum(talk.duration_s for talk in targets.values())
+    run = _Run(asr or _default_asr(), cores or 1, total_s, on_progress)
     try:
         for transcript, talk in targets.items():
             run.start(talk, transcript, unusable)
         run.settle(0)
     finally:
-        run.pool.shutdown(cancel_futures=True)
+        run.close()
     return run.resumed
 
 
@@ -96,29 +101,37 @@ class _Run:
     def __init__(
         self, asr: str, cores: int, total_s: float, on_progress: Callable[[float], object]
     ) -> None:
-        self.pool = ThreadPoolExecutor(cores)
+        self._pool = ThreadPoolExecutor(cores)
         self.resumed = False
         self._asr, self._cores, self._on_progress = asr, cores, on_progress
-        # Recordings that are refused need no download.
-        self._recogniser = cache(lambda: Recogniser(asr, cores))
         self._total_s, self._done_s = total_s, 0.0
         #: What is left to do on this thread, in order. Each step may wait for a stretch.
         self._steps: deque[Callable[[], None]] = deque()
 
+    @cached_property
+    def _recogniser(self) -> Recogniser:
+        """Recordings that are refused need no download."""
+        return Recogniser(self._asr, self._cores)
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        if self._steps:
+            self._recogniser.stop()
+        self._pool.shutdown()
+
     def start(self, talk: RawTalk, transcript: Path, unusable: list[str]) -> None:
         try:
-            bleed = survey(talk)
+            bleed, outline = survey(talk)
         except KikiteError as error:
             unusable.append(str(error))
             self._advance(talk.duration_s)
             return
-        recogniser = self._recogniser()
-        if recogniser.is_foreign(talk.paths[0]):
+        if self._recogniser.is_foreign(talk.paths[0]):
             unusable.append(f"{talk} is not in Japanese, and Whisper would only translate it.")
             self._advance(talk.duration_s)
             return
-        stem, model = printable(transcript.stem), printable(Path(self._asr).name)
-        origin = Origin(stem, talk.digest, talk.duration_s, model, bleed.audible)
+        stem, name, model = map(printable, (transcript.stem, talk.name, Path(self._asr).name))
+        origin = Origin(stem, name, talk.digest, outline, model, bleed.audible)
         journal, spans = _Journal(talk, transcript, origin), []
         transcript.parent.mkdir(0o700, parents=True, exist_ok=True)
         journal.load()
@@ -128,20 +141,24 @@ class _Run:
             if span in journal.done:
                 self._advance(samples.shape[1] / RATE)
                 continue
-            work = self.pool.submit(speech_lines, recogniser, bleed, first, samples)
-            self._steps.append(partial(self._record, journal, span, work))
+            work = self._pool.submit(self._hear, journal, bleed, span, samples)
+            self._steps.append(partial(self._await, work, samples.shape[1] / RATE))
             self.settle(2 * self._cores)
         self._steps.append(partial(journal.finish, spans))
 
     def settle(self, leaving: int) -> None:
         while len(self._steps) > leaving:
-            self._steps.popleft()()
+            self._steps[0]()
+            self._steps.popleft()
 
-    def _record(
-        self, journal: _Journal, span: tuple[int, int], work: Future[list[SpeechLine]]
-    ) -> None:
-        journal.add(span, work.result())
-        self._advance((span[1] - span[0]) / RATE)
+    def _hear(self, journal: _Journal, bleed: Bleed, span: tuple[int, int], samples: Pair) -> None:
+        journal.add(span, speech_lines(self._recogniser, bleed, span[0], samples))
+
+    def _await(self, work: Future[None], seconds: float) -> None:
+        while not wait([work], timeout=1).done:
+            self._advance(0)
+        work.result()
+        self._advance(seconds)
 
     def _advance(self, seconds: float) -> None:
         self._done_s += seconds

@@ -14,7 +14,7 @@ from kikite.corpora.raw.bleed import Bleed, Pair, without_bleed
 #: In CSJ's notation. The readers take the first for うん, and the second for no words.
 GUESSED_AIZUCHI, UNRECOGNISED = "(? うん)", "<不明>"
 _AIZUCHI_S = 0.8
-#: An aizuchi comes within this long of the other side's speech.
+#: The other side speaks within this long before an aizuchi, and again within this long after.
 _RESPONSE_S = 1.0
 _SHORTEST_S = 0.09
 
@@ -51,9 +51,8 @@ def _ipus(voice: Pair) -> list[Ipu]:
 def _written(heard: IpuText, ipu: Ipu, others: Sequence[Ipu]) -> str:
     """Whisper makes a noun of many an aizuchi, which would then seem to take the turn."""
     if (heard.doubtful or not heard.text) and ipu.end - ipu.start <= _AIZUCHI_S:
-        responds = any(each.start < ipu.start < each.end + _RESPONSE_S for each in others)
-        if responds and any(
-            ipu.start < each.end and each.start < ipu.end + _RESPONSE_S for each in others
-        ):
+        follows = any(each.start < ipu.start < each.end + _RESPONSE_S for each in others)
+        goes_on = any(each.start - _RESPONSE_S < ipu.end < each.end for each in others)
+        if follows and goes_on:
             return GUESSED_AIZUCHI
     return heard.text or UNRECOGNISED

@@ -1,6 +1,6 @@
 """A recording of any length, surveyed and then heard a stretch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -8,13 +8,14 @@ import numpy as np
 
 from kikite.audio import RATE, files
 from kikite.corpora.raw.bleed import (
+    SPEECH_BANDS,
     Bleed,
     Pair,
     SameVoices,
     SilentSide,
     band_power,
     measure_bleed,
-    share_at_once,
+    speaking,
 )
 from kikite.corpora.raw.pairing import MIXED_VOICES, RawTalk
 from kikite.corpora.readers.common import MAX_SECONDS
@@ -24,13 +25,37 @@ from kikite.errors import KikiteError
 _STRETCH_S = 120
 #: A stretch ends at the quietest moment of its last seconds.
 _CUT_WITHIN_S, _CUT_FRAME, _CUT_FRAMES = 20, RATE // 20, 5
+_OUTLINE_STEPS, _ALIKE = 40, 0.9
 _EXCERPT_S, _MAX_EXCERPTS = 10, 120
-#: People who talk with each other overlap far less, however many aizuchi they give.
-_MAX_AT_ONCE = 0.5
+#: Of the time in which anyone speaks. People who talk with each other overlap far less than by
+#: chance, unless one only gives aizuchi, and then they overlap little.
+_MUCH_AT_ONCE, _NEAR_CHANCE = 0.25, 0.8
 
 
-def survey(talk: RawTalk) -> Bleed:
-    """From excerpts that are spread over the whole. Refuses what doesn't hold two sides."""
+def survey(talk: RawTalk) -> tuple[Bleed, tuple[int, ...]]:
+    """Its bleed, and an outline for `sounds_like`. Refuses what doesn't hold two sides."""
+    power = _sampled_power(talk)
+    return _checked_bleed(talk, power), _outline(power)
+
+
+def sounds_like(talk: RawTalk, outline: Sequence[int]) -> bool:
+    """Whether it is the recording that gave `outline`, if in another format or at another level."""
+    own = _outline(_sampled_power(talk))
+    varies = len(own) == len(outline) and min(np.ptp(own), np.ptp(outline)) > 0
+    return bool(varies and np.corrcoef(own, outline)[0, 1] > _ALIKE)
+
+
+def _outline(power: Pair) -> tuple[int, ...]:
+    """How each side's loudness goes up and down, in decibels from its mean."""
+    loudness = power[..., SPEECH_BANDS].sum(axis=2)
+    pieces = np.array_split(loudness, min(_OUTLINE_STEPS, loudness.shape[1]), axis=1)
+    steps = np.stack([piece.mean(axis=1) for piece in pieces], axis=1)
+    decibels = 10 * np.log10(steps / steps.mean(axis=1, keepdims=True) + 0.01)
+    return tuple(map(round, decibels.ravel().tolist()))
+
+
+def _sampled_power(talk: RawTalk) -> Pair:
+    """Of excerpts that are spread over the whole."""
     seconds, excerpts, stride, count = _seconds(talk), [], 1, 0
     while blocks := list(islice(seconds, _EXCERPT_S)):
         if count % stride == 0:
@@ -39,7 +64,10 @@ def survey(talk: RawTalk) -> Bleed:
             excerpts, stride = excerpts[::2], 2 * stride
         if (count := count + 1) * _EXCERPT_S > MAX_SECONDS:
             raise KikiteError(f"{talk} is over a week long. Cut it into shorter recordings.")
-    power = np.concatenate(excerpts, axis=1)
+    return np.concatenate(excerpts, axis=1)
+
+
+def _checked_bleed(talk: RawTalk, power: Pair) -> Bleed:
     try:
         bleed = measure_bleed(power)
     except SilentSide as silent:
@@ -50,11 +78,14 @@ def survey(talk: RawTalk) -> Bleed:
         raise KikiteError(
             f"{talk} has the same voices on both channels, as if mono. {MIXED_VOICES}"
         ) from None
-    if share_at_once(power, bleed) > _MAX_AT_ONCE:
-        kind = "mono recording" if len(talk.paths) > 1 else "channel"
+    speaks = speaking(power, bleed)
+    both, either = speaks.all(axis=0).mean(), speaks.any(axis=0).mean()
+    by_chance = both > _NEAR_CHANCE * speaks.mean(axis=1).prod()
+    # Two files are only guessed to belong together, so they get less benefit of the doubt.
+    if by_chance and both > _MUCH_AT_ONCE * either * (2 if len(talk.paths) == 1 else 1):
         raise KikiteError(
-            f"{talk} is not two sides of one conversation: both sound at once most of the time. "
-            f"Is each {kind} of several people, or of music? {MIXED_VOICES}"
+            f"{talk} is not two sides of one conversation: they take no turns. Each may be a mono "
+            f"recording of two people. {MIXED_VOICES}"
         )
     return bleed
 
