@@ -41,6 +41,7 @@ def agreement(
     return {
         **{k: (share(f"right {k}", f"found {k}"), share(f"right {k}", f"true {k}")) for k in kinds},
         "response_class": share("right class", "right response"),
+        "trp": share("right trp", "matched trp"),
         "sentence_endings": share("right ending", "true ending"),
         "character_errors": share("edits", "characters"),
         "counts": {kind: tally[f"true {kind}"] for kind in kinds[1:]},
@@ -73,18 +74,18 @@ def _count_ends(
 def _count_endings(
     turns: Sequence[corpora.Turn], truth: Sequence[TrueUnit], tally: Counter[str]
 ) -> None:
-    """Whether a sentence's last two characters are at its own pause, which is what is learnt."""
+    """Whether a sentence's end, and no other pause, is a TRP, and has its last two characters."""
     spoken = [unit for unit in truth if unit.kind not in _RESPONSES]
-    heard = [(ipu.end, turn.heard(ipu.point)) for turn in turns for ipu in turn.ipus]
+    heard = [(ipu, turn.heard(ipu.point)) for turn in turns for ipu in turn.ipus]
     sentence = ""
     for unit, following in zip(spoken, [*spoken[1:], None], strict=False):
         sentence = unit.text or sentence
-        if following is None or following.text:
-            ending = normalise(sentence)[-2:]
-            tally["true ending"] += 1
-            tally["right ending"] += any(
-                abs(end - unit.end) <= _END_S and text.endswith(ending) for end, text in heard
-            )
+        ends = following is None or bool(following.text)
+        tally["true ending"] += ends
+        for ipu, text in heard:
+            if abs(ipu.end - unit.end) <= _END_S:
+                tally.update({"matched trp": 1, "right trp": int(ipu.point.trp == ends)})
+                tally["right ending"] += ends and text.endswith(normalise(sentence)[-2:])
 
 
 def _count_responses(

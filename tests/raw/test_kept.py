@@ -189,3 +189,9 @@ def test_memory_does_not_grow_with_a_recording(tmp_path, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.3 * peaks[0]
+
+
+def test_splits_may_list_the_recordings(folder):
+    (folder.parent / "splits.json").write_text('{"dev": ["talk.wav"]}')
+    divided = corpora.split(read(folder).conversations, folder.parent / "splits.json")
+    assert [each.name for each in divided.dev] == ["talk"]

@@ -195,7 +195,8 @@ def _as_listed(
     for index, conversation in enumerate(conversations):
         path = conversation.path or PurePath(conversation.name)
         tails = ["/".join(path.parts[-depth:]) for depth in range(len(path.parts), 0, -1)]
-        for name in (conversation.name, *tails, path.stem):
+        recordings = (source.path.name for source in conversation.audio.values())
+        for name in (conversation.name, *tails, path.stem, *recordings):
             if name in listed:
                 parts[listed[name]].append(index)
                 found.add(name)

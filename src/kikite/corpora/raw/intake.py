@@ -1,7 +1,9 @@
 """Which recordings need a transcript, and where it is kept."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -137,29 +139,33 @@ class Intake:
         return beside
 
     def _make_missing(self, talks: Mapping[Path, RawTalk], optional: bool) -> None:
-        due, report = {}, self._maker.on_progress
+        due = {}
         for count, (path, talk) in enumerate(talks.items(), 1):
             if not path.exists() or _is_outdated(read_kept(path), talk, self._maker.asr):
                 due[path] = talk
-            report("Checking recordings", count / len(talks))
+            self._maker.on_progress("Checking recordings", count / len(talks))
         if not due:
             return
         try:
-            require_extra("asr", "faster_whisper")
+            self._transcribe(due)
         except KikiteError as error:
-            why = f"No transcript for {some([talk.name for talk in due.values()])}. {error}"
-            if not optional:
-                raise KikiteError(why) from None
-            self._unusable.append(why)
-            return
+            # People's own transcripts stay usable on a machine that has no Whisper.
+            if not optional or self._maker.asr:
+                raise
+            missing = some([talk.name for path, talk in due.items() if not path.exists()])
+            self._unusable.append(f"No transcript for {missing}. {error}")
+
+    def _transcribe(self, due: Mapping[Path, RawTalk]) -> None:
+        require_extra("asr", "faster_whisper")
         from kikite.corpora.raw.recognising import recognise_all
 
         for path in {path.parent: path for path in due}.values():
             check_writable(path)
-        minutes = round(sum(talk.duration_s for talk in due.values()) / 60)
-        title = f"Transcribing {minutes // 60} h {minutes % 60} min".replace(" 0 h", "")
-        report(title, 0)
-        if recognise_all(due, self._maker.asr, lambda done: report(title, done), self._unusable):
+        minutes = math.ceil(sum(talk.duration_s for talk in due.values()) / 60)
+        length = f"{minutes} min" if minutes < 120 else f"{minutes / 60:.0f} h"
+        report = partial(self._maker.on_progress, f"Transcribing {length}")
+        report(0)
+        if recognise_all(due, self._maker.asr, report, self._unusable):
             self._notes.append("Resumed a transcription that was stopped.")
 
     def _transcripts(

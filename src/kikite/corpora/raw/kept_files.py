@@ -11,7 +11,6 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import msgspec
@@ -110,13 +109,14 @@ def _document(path: Path, talk: RawTalk, origin: Origin, lines: Sequence["Speech
     root.attrib.update(FORMAT="3.0", VERSION="3.0")
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     for media in talk.paths:
+        # ELAN takes these for paths, and decodes no percent signs.
         relative = Path(os.path.relpath(media.resolve(), path.resolve().parent)).as_posix()
         SubElement(
             header,
             "MEDIA_DESCRIPTOR",
-            MEDIA_URL=media.resolve().as_uri(),
+            MEDIA_URL=printable(f"file:///{media.resolve().as_posix().lstrip('/')}"),
             MIME_TYPE="audio/x-wav" if media.suffix.lower() == ".wav" else "audio/*",
-            RELATIVE_MEDIA_URL=f"./{quote(os.fsencode(relative))}",
+            RELATIVE_MEDIA_URL=printable(f"./{relative}"),
         )
     properties = {
         _ORIGIN: msgspec.json.encode(origin).decode(),
