@@ -41,3 +41,12 @@ def test_a_model_without_ears_says_that_it_left_the_audio_unused(tmp_path):
     shutil.unpack_archive(Path(__file__).parents[1] / "model" / "format-1.zip", tmp_path / "old")
     assert "has no ears" in train(tmp_path, "--from", tmp_path / "old").stderr
     assert not kikite.load(tmp_path / "m").has_ears
+
+
+def test_the_ears_get_a_bounded_sample_of_the_pauses(tmp_path, monkeypatch):
+    monkeypatch.setattr("kikite.training.adapt._MAX_EAR_PAUSES", (20, 20))
+    write_prosodic(tmp_path / "talks", length=30)
+    result = json.loads(train(tmp_path, "--json").stdout)
+    assert (
+        5 < result["ears"]["train_pauses"] < 40 < sum(result["counts"]["train"]["shift"].values())
+    )

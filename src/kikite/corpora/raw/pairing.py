@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import file_digest, sha256
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +27,6 @@ _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+")
 _SEPARATORS = " ._-"
 #: One side's recorder may be stopped this much earlier than the other's, as a share of the time.
 _EARLY_STOP = 0.2
-_COMPARED_S = 60
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def _one_format_each(recordings: Sequence[Path]) -> list[Path]:
 
 def _channels_match(path: Path) -> bool:
     heard = False
-    for block in islice(files.read_channels(path), _COMPARED_S):
+    for block in files.read_channels(path):
         power = float(np.square(block).sum())
         if np.square(block[:, 0] - block[:, -1]).sum() > 1e-3 * power + 1e-4:
             return False
@@ -126,10 +124,8 @@ def _pairs(lengths: Mapping[Path, float]) -> Iterator[RawTalk]:
             # In agent_1, agent_2, caller_1 and caller_2, the numbers are the calls.
             numbered = any(part.isdigit() for part in members.values())
             speakers, sources = tuple(members.values()), tuple(map(AudioSource, members))
-            talk = RawTalk(name, speakers, sources, longer)
-            ranked.append(
-                ((longer - shorter > 0.1, numbered, round(longer - shorter), order), talk)
-            )
+            rank = longer - shorter > 0.1, numbered, round(longer - shorter), order
+            ranked.append((rank, RawTalk(name, speakers, sources, longer)))
     taken: set[Path] = set()
     for _, talk in sorted(ranked, key=lambda pair: pair[0]):
         if taken.isdisjoint(talk.paths):
