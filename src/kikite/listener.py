@@ -143,8 +143,9 @@ class Listener:
 
         It grows while they are `holding`.
         """
-        heard = self._tracker.heard
-        return max(self._pace.limit_s(heard.lag_s), held_for_s(heard, self._opinions, self._pace))
+        heard, pace = self._tracker.heard, self._pace
+        learnt_s = pace.most_s if pace.learnt else 0.0
+        return max(pace.limit_s(heard.lag_s), learnt_s, held_for_s(heard, self._opinions, pace))
 
     def configure(self, **options: Any) -> list[Event]:
         """Change any option of `Model.listener` but `sample_rate`. The turn so far is kept."""

@@ -37,10 +37,11 @@ def test_a_pace_changes_the_waits_of_its_own_profile_and_kind_of_ending(paced):
     assert waited(model, QUESTION, **interview) == waited(bundled, QUESTION, **interview)
 
 
-@pytest.mark.parametrize(("weight", "wait_s"), [(100, 2.5), (-100, 0.2)])
+@pytest.mark.parametrize(("weight", "wait_s"), [(100, 4.0), (-100, 0.2)])
 def test_no_pace_passes_the_limits_or_changes_a_cry_or_a_hold(paced, weight, wait_s):
     model = paced({"all": weight})
-    assert waited(model, QUESTION) == wait_s
+    assert waited(model, QUESTION) == wait_s <= model.listener().longest_wait_s
+    assert waited(model, QUESTION, timeout_s=3) == min(wait_s, 3)
     for text in ("助けて", "少々お待ちください"):
         assert waited(model, text) == waited(kikite.load(), text)
 

@@ -6,7 +6,7 @@ A file that ends in mid-entry was cut short, and is read up to there. Any other 
 import json
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
@@ -64,7 +64,7 @@ def is_call(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX and not path.is_dir()
 
 
-def calls_in(path: Path) -> Iterable[Path]:
+def calls_in(path: Path) -> list[Path]:
     return sorted(filter(is_call, path.rglob("*") if path.is_dir() else [path]))
 
 

@@ -12,6 +12,7 @@ from operator import attrgetter
 from kikite.calls.rerun import Rerun
 from kikite.calls.watching import CallerSound, CallerWords, OpenSilence
 from kikite.events import Event
+from kikite.replay import AgentTurn
 from kikite.text import normalise
 from kikite.text.overlap import is_backchannel
 from kikite.text.spelling import join_written
@@ -25,8 +26,11 @@ _STILL_GOING_ON_S = 3.0
 _SPEECH_S = 0.5
 #: A word's time and its sound's agree this well.
 _SLACK_S = 0.35
+_SEGMENTS_KEPT = 30
+_NO_AGENT = AgentTurn(inf, inf)
 #: Turns that the program or the end of the call brought, and that no wait decided.
 _UNDECIDED = ("requested", "closed")
+_UNPROMPTED = ("hold_over", "no_words")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +44,8 @@ class SilenceOutcome:
     #: When the agent next began, and when the caller next said anything; infinite for never.
     agent_at: float
     caller_at: float
+    #: Whether the agent began before the next `take_turn`.
+    answered: bool
     #: Whether the caller was going on with the same turn. None if nothing shows either way.
     went_on: bool | None
 
@@ -47,38 +53,51 @@ class SilenceOutcome:
     def cut_off(self) -> bool:
         return bool(self.take and self.went_on)
 
+    @property
+    def ends_turn(self) -> bool:
+        """Whether a wait ran out after the caller's last words. A hold or a cough is no turn."""
+        decided = self.take is not None and self.take.reason not in (*_UNDECIDED, *_UNPROMPTED)
+        return decided and not self.went_on
+
 
 def outcomes_of(call: Rerun) -> list[SilenceOutcome]:
     """Going by the events that were recorded, whatever those of the replay are."""
-    takes = [each for each in call.recorded if each.kind == "take_turn"]
     kept = [each for each in call.words if each.kept]
-    speech = list(_meant_sounds(call, kept, backchannels=True))
-    meant = list(meant_sounds(call))
+    speech, meant = list(_meant_sounds(call, kept, backchannels=True)), list(meant_sounds(call))
     starts = [turn.start for turn in call.agent_turns]
-    outcomes, next_take, turn_began, ended = [], 0, NEVER, NEVER
-    for silence in call.silences:
-        next_take = bisect_left(takes, silence.opened, next_take, key=attrgetter("time"))
-        take = next((each for each in takes[next_take:][:1] if each.time <= silence.closed), None)
-        next_take += take is not None
+    outcomes, turn_began = [], NEVER
+    for silence, take, next_take in _with_takes(call):
         following = bisect_left(starts, take.time if take else silence.closed)
-        agent = next(iter(call.agent_turns[following : following + 1]), None)
-        agent_at = agent.start if agent else inf
+        agent = call.agent_turns[following] if following < len(starts) else _NO_AGENT
         caller_at = _next_speech(meant if take else speech, silence)
         if take is None:
             went_on = True if caller_at <= silence.closed + TICK_S else None
-        elif take.reason in _UNDECIDED or not starts:
-            went_on = None
         else:
-            # After the end of a short line, such as はい？, speech is a reply to that.
-            short = agent and agent.end < min(agent_at + GOING_ON_S, caller_at)
-            horizon = min(agent_at + GOING_ON_S, take.time + _STILL_GOING_ON_S)
-            went_on = caller_at <= horizon and not short
-        if (before := bisect_left(starts, silence.opened)) and starts[before - 1] > turn_began:
-            turn_began = max(ended, turn_began)
-        said, whole = _words_between(kept, turn_began, silence.start)
-        outcomes.append(SilenceOutcome(silence, said, whole, take, agent_at, caller_at, went_on))
-        ended = silence.start + _SLACK_S if take else ended
+            known = starts and take.reason not in _UNDECIDED
+            went_on = _goes_on(caller_at, take, agent) if known else None
+        said, whole = _words_before(silence, turn_began, kept, call.sounds)
+        answered = take is not None and agent.start < next_take
+        outcomes.append(
+            SilenceOutcome(silence, said, whole, take, agent.start, caller_at, answered, went_on)
+        )
+        turn_began = silence.start + _SLACK_S if answered else turn_began
     return outcomes
+
+
+def _with_takes(call: Rerun) -> Iterator[tuple[OpenSilence, Event | None, float]]:
+    """Each silence, its first `take_turn`, and the time of the one after that."""
+    takes = [each for each in call.recorded if each.kind == "take_turn"]
+    times, index = [*(each.time for each in takes), inf], 0
+    for silence in call.silences:
+        index = bisect_left(times, silence.opened, index)
+        take = takes[index] if times[index] <= silence.closed else None
+        index += take is not None
+        yield silence, take, times[index]
+
+
+def _goes_on(caller_at: float, take: Event, agent: AgentTurn) -> bool:
+    # After the end of a short line, such as はい？, speech is a reply to that.
+    return caller_at <= min(agent.start + GOING_ON_S, agent.end, take.time + _STILL_GOING_ON_S)
 
 
 def meant_sounds(call: Rerun) -> Iterator[CallerSound]:
@@ -104,7 +123,14 @@ def _next_speech(sounds: Sequence[CallerSound], silence: OpenSilence) -> float:
     return sounds[following].noticed if following < len(sounds) else inf
 
 
-def _words_between(kept: Sequence[CallerWords], start: float, end: float) -> tuple[str, bool]:
-    first, last = (bisect_right(kept, t, key=attrgetter("end")) for t in (start, end + _SLACK_S))
-    own = [each for each in kept[max(first, last - 30) : last] if each.start <= end]
-    return join_written(*(each.text for each in own)), bool(own) and own[-1].end >= end - _SLACK_S
+def _words_before(
+    silence: OpenSilence, since: float, kept: Sequence[CallerWords], sounds: Sequence[CallerSound]
+) -> tuple[str, bool]:
+    """They are not whole if the last speech had none, or its segment runs on past the silence."""
+    first = bisect_right(kept, since, key=attrgetter("end"))
+    last = bisect_right(kept, silence.start, key=attrgetter("start"))
+    own = kept[max(first, last - _SEGMENTS_KEPT) : last]
+    sound = bisect_right(sounds, silence.start, key=attrgetter("start")) - 1
+    reached = bool(own) and sound >= 0 and own[-1].end >= sounds[sound].start
+    whole = reached and own[-1].end <= silence.closed
+    return join_written(*(each.text for each in own)), whole

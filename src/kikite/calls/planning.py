@@ -46,7 +46,7 @@ def plan_of(heard: Heard, opinions: Opinions, pace: Pace) -> TurnPlan:
     rule_s = exp(traits.get("wait", 0.0)) * pace.patience
     awaited = take.time <= max(heard.due.time, heard.latest.sent_at) + TICK_S
     awaited |= take.reason == "no_words"
-    began = latest - pace.limit_s()
+    began = latest - pace.most_s
     return TurnPlan(heard.now, take, earliest, latest, began, rule_s, traits, awaited)
 
 

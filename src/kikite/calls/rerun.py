@@ -50,6 +50,7 @@ def rerun(
     changes: Mapping[str, Any] | None = None,
     judges: Sequence[Scorer] | None = None,
     observer: Observer | None = None,
+    with_sounds: bool = False,
 ) -> Rerun:
     """`changes` are options that hold throughout. The silences get a plan from each of `judges`.
 
@@ -57,8 +58,9 @@ def rerun(
     """
     changes = changes or {}
     ListenerOptions(**changes)
-    model.check_profile(changes.get("profile", call.opening.options.profile))
-    return _CallPlayer(call, model, changes, judges or [model], observer).play()
+    if "profile" in changes:
+        model.check_profile(changes["profile"])
+    return _CallPlayer(call, model, changes, judges or [model], observer, with_sounds).play()
 
 
 def heard_audio(call: CallFile) -> Iterator[NDArray[np.float32]]:
@@ -101,6 +103,7 @@ class _CallPlayer:
         changes: Mapping[str, Any],
         judges: Sequence[Scorer],
         observer: Observer | None,
+        with_sounds: bool,
     ) -> None:
         self._call, self._changes, self._observer = call, changes, observer
         self._answers = _Answers()
@@ -112,7 +115,7 @@ class _CallPlayer:
         opening = call.opening
         self._listener = self._checked(
             lambda: WatchedListener(
-                model, judges, opening.sample_rate, **self._options(opening.options)
+                model, judges, with_sounds, opening.sample_rate, **self._options(opening.options)
             )
         )
 

@@ -6,6 +6,9 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kikite.audio.voice import IPU_GAP_S
 from kikite.calls.planning import TurnPlan, plan_of
 from kikite.events import Event, SetAside
@@ -14,7 +17,7 @@ from kikite.policy.opinions import Opinions
 from kikite.replay import AgentTurn
 from kikite.scores import Scorer
 from kikite.tracking import NEVER, TICK_S
-from kikite.tracking.heard import Heard, PauseSound
+from kikite.tracking.heard import Heard
 from kikite.tracking.segments import NO_SEGMENT, Segment
 
 
@@ -56,13 +59,20 @@ class OpenSilence:
     context: str
     #: For each judge, its plans in order.
     plans: tuple[tuple[TurnPlan, ...], ...]
+    #: What the ears were given, if that was asked for.
+    sound: NDArray[np.float32] | None
 
 
 class WatchedListener(Listener):
     """Decides as any listener does. Each of `judges` is asked what it would do in its place."""
 
     def __init__(
-        self, model: Scorer, judges: Sequence[Scorer], sample_rate: int | None, **options: Any
+        self,
+        model: Scorer,
+        judges: Sequence[Scorer],
+        with_sounds: bool,
+        sample_rate: int | None,
+        **options: Any,
     ) -> None:
         super().__init__(model, sample_rate, **options)
         self.sounds: list[CallerSound] = []
@@ -70,10 +80,8 @@ class WatchedListener(Listener):
         self.agent_turns: list[AgentTurn] = []
         self.silences: list[OpenSilence] = []
         self.asides: list[SetAside] = []
-        #: What the ears were given in the latest silence.
-        self.pause_sound: PauseSound | None = None
         self.has_recogniser = False
-        self._judges = judges
+        self._judges, self._with_sounds = judges, with_sounds
         self._seen: Heard | None = None
         self._segment = NO_SEGMENT
         self._in_silence: list[Heard] = []
@@ -167,12 +175,13 @@ class WatchedListener(Listener):
         # What was replaced before the shortest wait could bring no turn.
         soonest = first.speech.end + IPU_GAP_S - TICK_S
         states = [*(each for each, then in pairwise(seen) if then.now >= soonest), seen[-1]]
-        plans = []
-        for judge in self._judges:
+        plans = {}
+        for judge in set(self._judges):
             opinions, pace = Opinions(judge, profile), self._options.pace(judge)
-            plans.append(tuple(plan_of(heard, opinions, pace) for heard in states))
+            plans[judge] = tuple(plan_of(heard, opinions, pace) for heard in states)
         start = max(first.speech.end, first.agent.end, 0.0)
-        self.pause_sound = seen[-1].sound
+        last = seen[-1].sound
+        sound = last.into_pause if last and self._with_sounds else None
         self.silences.append(
             OpenSilence(
                 start,
@@ -181,6 +190,7 @@ class WatchedListener(Listener):
                 first.speech.length_s > 0,
                 profile,
                 first.agent.context,
-                tuple(plans),
+                tuple(plans[judge] for judge in self._judges),
+                sound,
             )
         )

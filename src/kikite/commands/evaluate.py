@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kikite.commands import data_options as data
+from kikite.commands.call_inputs import find_calls, refuse_for_calls
+from kikite.commands.model_option import BUNDLED_NAME, load_named
 from kikite.errors import KikiteError, require_extra
-from kikite.model import Model, load
+from kikite.model import Model
 
 if TYPE_CHECKING:
     from kikite.corpora import Conversation, Dataset, Turn
 
-_BUNDLED = "bundled"
-
 Split = Literal["test", "dev", "train", "all"]
+_LAG_S = 0.3
+_LEARNT = ("dev", "train")
 _ADVICE = {
     "test": "If no model was trained on this data, --split all measures the whole of it.",
     "dev": "kikite train chooses its epoch and thresholds here, so the figures flatter its models.",
@@ -45,7 +47,7 @@ def evaluate(
     profile: Annotated[str, typer.Option(metavar="NAME", help="The kind of dialogue.")] = "chat",
     lag: Annotated[
         float, typer.Option(metavar="SECONDS", help="How late the replayed words arrive.")
-    ] = 0.3,
+    ] = _LAG_S,
     errors: Annotated[
         int, typer.Option(metavar="COUNT", min=0, help="Worst errors to show for each question.")
     ] = 6,
@@ -66,7 +68,10 @@ def evaluate(
     asr: data.Asr = None,
     transcripts: data.TranscriptsFolder = None,
 ) -> None:
-    """Measure models on your conversations: accuracy, worst errors, and wait against cut-offs."""
+    """Measure models on your conversations: accuracy, worst errors, and wait against cut-offs.
+
+    On recorded calls (.kikite), it gives their waits, cut-offs, dead air and worst moments.
+    """
     from kikite.commands.progress import fraction_done
     from kikite.evaluation import results as measuring
     from kikite.files.outputs import check_outputs, check_report
@@ -76,7 +81,17 @@ def evaluate(
     from kikite.reporting.terminal import print_document
 
     check_report(report)
-    models = {name: _load(name) for name in dict.fromkeys(model or [_BUNDLED])}
+    title, models = _title(paths), {name: load_named(name) for name in dict.fromkeys(model or ())}
+    if calls := find_calls(paths):
+        from kikite.commands.on_calls import evaluate_recorded
+
+        refuse_for_calls(tier=tier, column=column, class_tier=class_tier, trp_tier=trp_tier)
+        refuse_for_calls(listener=listener, speaker=speaker, agent=agent, splits=splits)
+        refuse_for_calls(channels=channels, asr=asr, transcripts=transcripts)
+        refuse_for_calls(profile=profile != "chat", lag=lag != _LAG_S, split=split in _LEARNT)
+        evaluate_recorded(calls, title, models, errors, as_json, report, skip_broken)
+        return
+    models = models or {BUNDLED_NAME: load_named(BUNDLED_NAME)}
     measuring.check_settings(models, profile, lag)
     dataset = data.load(
         paths,
@@ -100,8 +115,6 @@ def evaluate(
         results = measuring.evaluate(models, turns, profile, lag, errors, on_progress)
 
     results = replace(results, caveats=(*caveats, *results.caveats))
-    title = f"Evaluation on {', '.join(path.absolute().name for path in paths[:3])}"
-    title += f" and {len(paths) - 3} more" if len(paths) > 3 else ""
     scope = _scope(dataset, split, results.conversations, profile)
     if as_json:
         about = {"format": measuring.FORMAT_VERSION, "split": split, "notes": dataset.notes}
@@ -121,8 +134,9 @@ def _missing_chart() -> Iterator[str]:
         yield f"It has no chart of cut-offs against wait. {error}"
 
 
-def _load(name: str) -> Model:
-    return load(None if name == _BUNDLED else name)
+def _title(paths: Sequence[Path]) -> str:
+    title = f"Evaluation on {', '.join(path.absolute().name for path in paths[:3])}"
+    return title + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
 
 
 def _members(dataset: "Dataset", split: Split) -> Sequence["Conversation"]:

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kikite.commands import data_options as data
+from kikite.commands.call_inputs import find_calls, refuse_for_calls
 from kikite.errors import KikiteError, require_extra
 from kikite.files.outputs import check_writable
-from kikite.folder import refuse_existing
+from kikite.folder import read_parts, refuse_existing
+from kikite.listener_options import amount
+from kikite.model import locate
 
 if TYPE_CHECKING:
     from kikite.corpora import Dataset
@@ -27,12 +30,28 @@ def train(
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start from random weights.")] = False,
     part: Annotated[
-        Literal["timing", "turn"] | None,
-        typer.Option(help="Train this part alone. If left out, each that the data has labels for."),
+        Literal["timing", "turn", "pace"] | None,
+        typer.Option(
+            help="Train this part alone; pace is for recorded calls. If left out, each that the "
+            "data has labels for."
+        ),
     ] = None,
     profile: Annotated[
-        str, typer.Option(metavar="NAME", help="The kind of dialogue; a new name adds a profile.")
-    ] = "chat",
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The kind of dialogue; a new name adds a profile. Else chat, or the calls' own.",
+        ),
+    ] = None,
+    extra_wait: Annotated[
+        float,
+        typer.Option(
+            min=0,
+            max=3,
+            metavar="SECONDS",
+            help="For recorded calls: what the mean wait may grow by.",
+        ),
+    ] = 0.0,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the data.")] = 8,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
@@ -49,10 +68,31 @@ def train(
     asr: data.Asr = None,
     transcripts: data.TranscriptsFolder = None,
 ) -> None:
-    """Adapt a model to your conversations. If it is stopped, the same command resumes."""
-    require_extra("train", "torch", "onnx")
+    """Adapt a model to your conversations, or tune it on recorded calls (.kikite).
+
+    If it is stopped while it learns from conversations, the same command resumes.
+    """
     refuse_existing(out)
     check_writable(out)
+    if calls := find_calls(paths):
+        from kikite.commands.on_calls import train_on_recorded
+        from kikite.training.tuning import TuningPlan
+
+        refuse_for_calls(tier=tier, column=column, class_tier=class_tier, trp_tier=trp_tier)
+        refuse_for_calls(listener=listener, speaker=speaker, agent=agent, splits=splits)
+        refuse_for_calls(channels=channels, asr=asr, transcripts=transcripts, fresh=fresh)
+        if part == "timing":
+            raise KikiteError("Calls hold only Kikite's own responses, which teach it no timing.")
+        tuning = TuningPlan(
+            profile, part == "pace", amount("--extra-wait", extra_wait), epochs, seed
+        )
+        train_on_recorded(calls, out, base, tuning, as_json, skip_broken)
+        return
+    if part == "pace" or extra_wait:
+        raise KikiteError(
+            "A pace is learnt from recorded calls (.kikite), and there are none here."
+        )
+    require_extra("train", "torch", "onnx")
     dataset = data.load(
         paths,
         tier=tier,
@@ -81,11 +121,13 @@ def train(
             "The training data lacks the labels: the timing part needs listening responses, "
             "and the turn part needs both shifts and holds."
         )
-    plan = TrainingPlan(parts, base, fresh, profile, epochs, seed)
+    plan = TrainingPlan(parts, base, fresh, "chat" if profile is None else profile, epochs, seed)
     card = _data_card(dataset, counts)
     with fraction_done("Training") as report:
         outcome = train_model(dataset.train.turns, dataset.dev.turns, out, plan, card, report)
     data.show_notes(outcome.notes)
+    if "turn" in parts and read_parts(locate(base))[1].pace:
+        data.show_notes(["The starting model's pace suited its own turn part, and is dropped."])
 
     if as_json:
         result = {"out": str(out), "parts": parts, "counts": counts} | asdict(outcome)

@@ -4,9 +4,11 @@ Model folders store a weight for each trait, by name. So the traits are public t
 their meaning when the rules change, and a new one needs a new model format.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import exp, log
+from zlib import crc32
 
 from kikite.policy.ending import Ending
 from kikite.policy.profiles import Traits
@@ -14,6 +16,9 @@ from kikite.policy.profiles import Traits
 _SUREST = 0.02
 #: The length of an ordinary turn, which is where that trait is 0.
 _USUAL_CHARS = 12
+_USUAL_PAUSE_S = 0.6
+_PROMPT_CHARS = 12
+_KANA_END = re.compile("[ぁ-ん]+$")
 _LARGEST_EXPONENT = 10.0
 
 
@@ -27,12 +32,12 @@ class TraitWeights:
 
 
 def learnt_wait_s(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> float:
-    """The rules' wait as the learnt pace changes it, within the profile's shortest and longest."""
+    """The rules' wait as the learnt pace changes it."""
     pace = ending.pace
     if pace.learnt is None:
         return wait_s
     factor = pace.learnt(_traits(ending, reason, wait_s / pace.patience, by_ear))
-    return min(max(wait_s * factor, pace.least_s), pace.limit_s())
+    return min(max(wait_s * factor, pace.least_s), pace.most_s)
 
 
 def _traits(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> Traits:
@@ -42,15 +47,31 @@ def _traits(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> Traits:
         "shift": _evidence(ending.scores.shift),
         f"reason:{reason}": 1.0,
     }
+    heard = ending.heard
+    if heard.usual_pause_s:
+        traits["pauses"] = log(heard.usual_pause_s / _USUAL_PAUSE_S)
+    if heard.agent.context:
+        prompt = heard.agent.context[-_PROMPT_CHARS:].encode(errors="replace")
+        traits[f"prompt:{crc32(prompt):08x}"] = 1.0
     if by_ear:
-        traits["by_ear"] = 1.0
-    elif intent := ending.read:
+        return traits | {"by_ear": 1.0}
+    traits.update(dict.fromkeys(_last_sounds(heard.text), 1.0))
+    if intent := ending.read:
         traits["whole"] = _evidence(intent.whole)
         traits[f"asked:{intent.ask}"] = 1.0
         traits["length"] = traits[f"length:{intent.ask}"] = log(
-            max(len(ending.heard.text), 1) / _USUAL_CHARS
+            max(len(heard.text), 1) / _USUAL_CHARS
         )
     return traits
+
+
+def _last_sounds(text: str) -> Iterator[str]:
+    """Particles and inflections by their kana, and anything else only by its script."""
+    kana = _KANA_END.search(text[-2:])
+    if kana:
+        yield from {f"ends:{kana[0]}", f"ends:{kana[0][-1]}"}
+    else:
+        yield "ends:digit" if text[-1:].isnumeric() else "ends:word"
 
 
 def _evidence(probability: float) -> float:

@@ -8,6 +8,8 @@ from kikite.audio.voice import IPU_GAP_S
 
 #: Long enough to fetch a card from another room.
 HOLD_S = 20.0
+#: Slow dictation has pauses that outlast a profile's longest wait, by about this factor.
+_LEARNT_LIMIT = 1.6
 
 #: What is known of one ending, as numbers by name. See `learnt_pace`.
 Traits = Mapping[str, float]
@@ -46,6 +48,11 @@ class Pace:
     @property
     def least_s(self) -> float:
         return max(IPU_GAP_S, self.shortest_wait_s * self.patience)
+
+    @property
+    def most_s(self) -> float:
+        """The longest wait that a learnt pace may set."""
+        return max(min(_LEARNT_LIMIT * self.limit_s(), self.timeout_s), self.limit_s())
 
     def limit_s(self, lag_s: float = 0.0) -> float:
         """The longest wait. Impatience doesn't make a recogniser faster."""

@@ -13,12 +13,12 @@ from kikite.calls.changes import ChangedDecision, changes_of, replayed_events
 from kikite.calls.entries import LOSSES
 from kikite.calls.rerun import Rerun, heard_audio, rerun
 from kikite.calls.watching import WatchedListener
-from kikite.commands.call_inputs import CallModels
 from kikite.commands.listen import pace
 from kikite.commands.listen.inputs import Progress, Recording
 from kikite.commands.listen.passages import Passage, Script
 from kikite.commands.listen.playback import Playback, noting_peaks
 from kikite.errors import KikiteError
+from kikite.evaluation.call_shelf import CallModels
 from kikite.events import Event
 from kikite.model import Model, load
 from kikite.pauses import PauseNote, PauseWatcher
