@@ -9,6 +9,7 @@ from kikite.tracking.coverage import Coverage
 from kikite.tracking.drafts import Draft
 from kikite.tracking.lag import FASTEST
 from kikite.tracking.locating import Locator
+from kikite.tracking.resending import Resending
 from kikite.tracking.revisions import opens_phrase
 from kikite.tracking.segments import KEPT_CHARS, NO_SEGMENT, Result
 
@@ -23,8 +24,6 @@ _REPEATING_MARGIN, _PLAIN_MARGIN = -1.5, 3.0
 _AFRESH_S = 1.2
 #: It may go on this long after a turn was taken, so long as the agent hasn't finished answering.
 _GOES_ON_S = 2.5
-#: The silence by which a recogniser that sends its last result again has done so.
-_RESENT_S = 0.9
 
 
 class Repetition:
@@ -37,9 +36,7 @@ class Repetition:
         #: The last result that closed a segment, and the last of all, both as they were sent.
         self._closed = self._latest = Result("", "", True, None, 0.0)
         self._same_turn = self._stripping = self._plain = False
-        #: Some mark every result as final, and end a segment by sending its last one again. Whether
-        #: this one does, and whether the last final was such an end.
-        self._resends = self._resent = False
+        self._resending = Resending()
         #: Whether any result of the open segment has lacked the opening.
         self._from_scratch = False
         #: The delivered words since the last final, which the next final may yet hold.
@@ -50,7 +47,7 @@ class Repetition:
 
     def is_resent(self, result: Result) -> bool:
         """Whether it only marks the end of a segment, as this recogniser is known to."""
-        return self._resends and not self._resent and self._is_last_final_again(result)
+        return self._resending.is_end(result, self._closed)
 
     def corrected_opening(self, result: Result, draft: Draft) -> str:
         """The words that were cut from the open segment, if its final has others in their place."""
@@ -68,14 +65,10 @@ class Repetition:
 
         `waiting`: the draft has words for a turn, so a result may step back to before them.
         """
-        rest = self._after_last_final(result.written)
-        if (
-            result.final
-            and self._unfinalised
-            and (own := words_after(self._unfinalised, result.written))
-        ):
-            rest = own
-            self._stripping |= not self._was_answered()
+        awaited = result.final and self._unfinalised
+        rest = words_after(self._unfinalised, result.written) if awaited else None
+        self._stripping |= bool(rest) and not self._was_answered()
+        rest = rest or self._after_last_final(result.written)
         self._from_scratch |= rest is None
         if rest is None or not (rest or waiting):
             self._stripping = False
@@ -92,15 +85,10 @@ class Repetition:
 
     def close_latest(self) -> None:
         closed, latest = self._closed, self._latest
-        resent = not self._resent and self._is_last_final_again(latest)
-        if resent:
-            too_soon = latest.time - closed.time < FASTEST * speech_s(latest.text)
-            self._resends |= too_soon and not is_number(latest.text)
-        elif closed.text[:1] != latest.text[:1] and not self._resent:
-            follows = latest.time - closed.time < speech_s(latest.text) + _AFRESH_S
-            self._plain |= self._same_turn and follows
-            self._resends = False
-        self._resent = resent
+        follows = self._same_turn and latest.time - closed.time < speech_s(latest.text) + _AFRESH_S
+        afresh = closed.text[:1] != latest.text[:1] and not self._resending.just_now
+        self._plain |= follows and afresh
+        self._resending = self._resending.after(latest, closed)
         self._closed, self._same_turn = latest, True
         self._stripping = self._from_scratch = False
         if latest.final:
@@ -125,10 +113,6 @@ class Repetition:
     def _note_unfinalised(self, delivered: str) -> None:
         self._unfinalised = join_written(self._unfinalised, delivered)[-KEPT_CHARS:]
 
-    def _is_last_final_again(self, result: Result) -> bool:
-        soon = result.time - self._closed.time <= _RESENT_S
-        return soon and result.final and result.written == self._closed.written
-
     def _was_answered(self) -> bool:
         """Whether the agent has said a whole turn since the last closed segment."""
         agent = self._agent.latest
@@ -146,25 +130,33 @@ class Repetition:
         return words_after(last, written) if last and last[0] == written[:1] else None
 
     def _fits_better(self, part: Result, whole: Result) -> bool:
-        opening_s = speech_s(self._closed.text)
-        number, same_turn = is_number(self._closed.text), self._is_of_same_turn(part)
-        doubtful = opening_s < _WORD_S or (self._resent and number)
-        still_open = self._resends and not self._resent
-        if (not doubtful or still_open) if self.runs_on else (still_open and not number):
+        margin = self._margin(part)
+        if margin == -inf:
             return True
-        margin = next(each for least_s, each in _MARGINS if opening_s * same_turn >= least_s)
-        if number and self._same_turn:
-            # 12 may well be followed by 1234, but an area code doesn't come twice.
-            margin = _REPEATING_MARGIN if self._closed.text[0] == "0" else _MARGINS[-1][1]
-        if self.runs_on or self._coverage.ends_in_speech():
-            margin = _REPEATING_MARGIN
-        if (self._plain and not self.runs_on) or (self._resent and doubtful):
-            margin = _PLAIN_MARGIN
         alone, with_opening = (self._locator.locate(each, NO_SEGMENT) for each in (part, whole))
         if alone is not None and with_opening is not None:
             return alone.cost + margin < with_opening.cost
         too_soon = 0 < whole.time - self._closed.time < FASTEST * speech_s(whole.text)
         return margin <= 0 or (too_soon and not self._plain)
+
+    def _margin(self, part: Result) -> float:
+        """How much better `part` must fit the speech than the whole result does."""
+        opening, resending = self._closed.text, self._resending
+        opening_s, number = speech_s(opening), is_number(opening)
+        often_said_twice = opening_s < _WORD_S or (resending.just_now and number)
+        if resending.segment_goes_on and (self.runs_on or not number):
+            return -inf
+        if self.runs_on and not often_said_twice:
+            return -inf
+        if (self._plain and not self.runs_on) or (resending.just_now and often_said_twice):
+            return _PLAIN_MARGIN
+        if self.runs_on or self._coverage.ends_in_speech():
+            return _REPEATING_MARGIN
+        if number and self._same_turn:
+            # 12 may well be followed by 1234, but an area code doesn't come twice.
+            return _REPEATING_MARGIN if opening[0] == "0" else _MARGINS[-1][1]
+        opening_s *= self._is_of_same_turn(part)
+        return next(margin for least_s, margin in _MARGINS if opening_s >= least_s)
 
 
 def _is_only_of(draft: Draft, rest: str, whole: str) -> bool:
