@@ -52,7 +52,9 @@ def train(
             help="For recorded calls: what the mean wait may grow by.",
         ),
     ] = 0.0,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the data.")] = 8,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="Passes over the data; else 8, or 3 for calls.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     tier: data.Tiers = None,
@@ -83,9 +85,8 @@ def train(
         refuse_for_calls(channels=channels, asr=asr, transcripts=transcripts, fresh=fresh)
         if part == "timing":
             raise KikiteError("Calls hold only Kikite's own responses, which teach it no timing.")
-        tuning = TuningPlan(
-            profile, part == "pace", amount("--extra-wait", extra_wait), epochs, seed
-        )
+        extra_s = amount("--extra-wait", extra_wait)
+        tuning = TuningPlan(profile, part == "pace", extra_s, epochs or TuningPlan.epochs, seed)
         train_on_recorded(calls, out, base, tuning, as_json, skip_broken)
         return
     if part == "pace" or extra_wait:
@@ -121,7 +122,8 @@ def train(
             "The training data lacks the labels: the timing part needs listening responses, "
             "and the turn part needs both shifts and holds."
         )
-    plan = TrainingPlan(parts, base, fresh, "chat" if profile is None else profile, epochs, seed)
+    profile = TrainingPlan.profile if profile is None else profile
+    plan = TrainingPlan(parts, base, fresh, profile, epochs or TrainingPlan.epochs, seed)
     card = _data_card(dataset, counts)
     with fraction_done("Training") as report:
         outcome = train_model(dataset.train.turns, dataset.dev.turns, out, plan, card, report)

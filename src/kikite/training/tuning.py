@@ -30,6 +30,7 @@ _DEV_EVERY = 5
 _SIGNIFICANT = 0.05
 #: New networks must leave no more than this share of the cut-offs that a pace alone leaves.
 _WORTH_NETWORKS = 0.9
+_EXAMPLE_EXTRA_S = 0.3
 
 Stages = Callable[[str, float], None]
 
@@ -41,7 +42,8 @@ class TuningPlan:
     pace_alone: bool = False
     #: How much longer the mean wait may become.
     extra_wait_s: float = 0.0
-    epochs: int = 8
+    #: Few, as a network is trained once for each fold.
+    epochs: int = 3
     seed: int = 0
 
 
@@ -119,10 +121,7 @@ class _Tuner:
             self._write_candidate(chosen, out)
         else:
             write_model(out, *read_parts(self._base.folder))
-            why_not = why_not or (
-                "On held-out calls, nothing clearly cut callers off less often within the mean "
-                "wait allowed, which --extra-wait raises."
-            )
+            why_not = why_not or "On held-out calls, nothing clearly cut callers off less often."
         turns = int(self._table.ends.sum())
         return Tuning(
             self._profile,
@@ -174,15 +173,23 @@ class _Tuner:
 
     def _candidates(self) -> Iterator[_Candidate]:
         before = self._table.take_times()
-        yield self._fitted(self._table, before)
+        extra_s = self._plan.extra_wait_s
+        yield self._fitted(self._table, before, extra_s)
+        if not extra_s:
+            left = self._fitted(self._table, before, _EXAMPLE_EXTRA_S).comparison.after.cut_offs
+            self._notes.append(
+                f"With --extra-wait {_EXAMPLE_EXTRA_S}, a pace would leave {left:,} of the "
+                f"{self._table.cut(before).sum():,} cut-offs."
+            )
         if networks := self._teachable():
-            yield replace(self._fitted(self._held_out_table(networks), before), networks=networks)
+            table = self._held_out_table(networks)
+            yield replace(self._fitted(table, before, extra_s), networks=networks)
 
-    def _fitted(self, table: WaitTable, before: Floats) -> _Candidate:
+    def _fitted(self, table: WaitTable, before: Floats, extra_s: float) -> _Candidate:
         order = {call: number for number, call in enumerate(self._calls)}
         folds = np.array([order[call] % _PACE_FOLDS for call in table.calls])
         start = self._base.paces.get(self._profile, {})
-        pace = fit_pace(table, before, folds, start, self._plan.extra_wait_s)
+        pace = fit_pace(table, before, folds, start, extra_s)
         return _Candidate(pace.weights, table.compare(before, pace.held_out))
 
     def _teachable(self) -> tuple[str, ...]:
