@@ -126,6 +126,7 @@ def test_a_stalled_disk_costs_the_end_of_the_file_and_not_the_call(
     disk, append = threading.Event(), writer._append
     monkeypatch.setattr(writer, "_append", lambda *given: disk.wait() and append(*given))
     monkeypatch.setattr(writer, "MAX_BACKLOG_BYTES", 400_000)
+    monkeypatch.setattr(writer, "_HUNG_S", 0)
 
     async def call(**options):
         talk = Talk(model, **options)
@@ -137,6 +138,8 @@ def test_a_stalled_disk_costs_the_end_of_the_file_and_not_the_call(
     assert whole(talk.events) == whole(asyncio.run(call()).events)
     assert talk.listener.recording.lost == "slow_disk"
     assert caplog.text.count("did not keep up") == 1
+    later = Talk(model, record=tmp_path).text("もしもし").listener.recording
+    assert (later.lost, later.wait(0)) == ("slow_disk", True)
     disk.set()
     kept = replayed(talk.listener, model)
     assert kept.lost == "slow_disk"

@@ -96,6 +96,18 @@ def test_cut_offs_that_only_a_longer_wait_would_save_need_leave(model, train, ru
     assert train(tmp_path / "calls", "--extra-wait", 1.5)[0]["chosen"] == "pace"
 
 
+def test_a_gain_is_found_where_no_wait_can_be_shortened(model, train, tmp_path):
+    for seed in range(8):
+        listener = model.listener(sample_rate=None, record=tmp_path / "calls")
+        own = [
+            Reply("どうぞ。", (f"{each}の", "再発行はできますか"), (2.7,)) for each in THINGS[:3]
+        ]
+        play_call(listener, Population(((), ())), own, [1], seed)
+    compared = train(tmp_path / "calls")[0]["held_out"]["pace"]
+    assert (compared["before"]["cut_offs"] > 20, compared["after"]["cut_offs"]) == (True, 0)
+    assert compared["more_wait_ms"]["value"] < 0.5
+
+
 def test_no_time_is_saved_that_the_call_did_not_show():
     plan = TurnPlan(0, kikite.Event("take_turn", 3.0, 0), 0, 9, 0, 3, {}, False)
     table = WaitTable([SeenSilence("a", "chat", 0.0, inf, 1.0, (plan,))])

@@ -65,7 +65,7 @@ def is_call(path: Path) -> bool:
 
 
 def calls_in(path: Path) -> list[Path]:
-    return sorted(filter(is_call, path.rglob("*") if path.is_dir() else [path]))
+    return sorted(filter(is_call, path.rglob(f"[!.]*{SUFFIX}") if path.is_dir() else [path]))
 
 
 def _entries(path: Path) -> Iterator[tuple[Entry, bytes]]:

@@ -10,10 +10,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, partial
 from io import FileIO
+from math import inf
 from pathlib import Path
 from secrets import token_hex
 from time import monotonic
-from weakref import WeakSet
 
 from kikite.calls import SUFFIX
 from kikite.calls.call_file import FIRST_LINE, MAX_ENTRY_BYTES, pack
@@ -24,10 +24,12 @@ from kikite.errors import KikiteError
 MAX_BACKLOG_BYTES = 8 << 20
 #: The most that a kill can lose, in time; and in size, where a call runs faster than real time.
 _FLUSH_S, _FLUSH_BYTES = 0.1, 1 << 18
-_EXIT_WAIT_S = 5.0
+#: A file that is still open this long after its call is on a disk that has hung.
+_HUNG_S = 5.0
 
 _log = logging.getLogger(__name__)
-_writers = WeakSet["CallWriter"]()
+#: Those whose threads are running.
+_writers: set["CallWriter"] = set()
 
 
 def check_folder(record: str | os.PathLike[str]) -> Path:
@@ -78,9 +80,9 @@ class CallWriter:
         # Each count has a single writer, so they need no lock.
         self._added = self._written = 0
         self._finished = False
+        self._hung_at = inf
         self._wake = threading.Event()
         self._thread: threading.Thread | None = None
-        _writers.add(self)
 
     @property
     def active(self) -> bool:
@@ -103,7 +105,7 @@ class CallWriter:
 
     def finish(self) -> None:
         """Record no more. The file is whole a moment later."""
-        self._finished = True
+        self._finished, self._hung_at = True, min(self._hung_at, monotonic() + _HUNG_S)
         self._wake.set()
 
     def wait(self, timeout_s: float | None = None) -> bool:
@@ -113,10 +115,17 @@ class CallWriter:
         return self._thread is None or not self._thread.is_alive()
 
     def _start(self) -> None:
+        beside = (each for each in list(_writers) if each.path.parent == self.path.parent)
+        if any(each._hung_at < monotonic() for each in beside):
+            # Or each further call would leave a thread and a backlog behind.
+            self._lose("slow_disk")
+            return
         thread = threading.Thread(target=self._write, name="kikite-recording", daemon=True)
+        _writers.add(self)
         try:
             thread.start()
         except RuntimeError as error:
+            _writers.discard(self)
             self._lose("write_failed", _cause(error))
         else:
             self._thread = thread
@@ -135,6 +144,7 @@ class CallWriter:
             self._lose("write_failed", _cause(error))
         finally:
             self._backlog.clear()
+            _writers.discard(self)
 
     def _fill(self, file: FileIO) -> None:
         #: Where the latest entries end: enough of them to make room for the mark of a loss.
@@ -184,7 +194,7 @@ def _append(file: FileIO, entries: list[bytes], ends: deque[int]) -> int:
 
 @atexit.register
 def _finish_all() -> None:
-    writers, deadline = list(_writers), monotonic() + _EXIT_WAIT_S
+    writers, deadline = list(_writers), monotonic() + _HUNG_S
     for writer in writers:
         writer.finish()
     for writer in writers:

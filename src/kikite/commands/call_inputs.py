@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from kikite.commands.data_options import show_notes
 from kikite.errors import KikiteError
 
 
@@ -13,7 +14,10 @@ def find_calls(paths: Sequence[Path]) -> list[Path]:
     found = {path: calls_in(path) for path in paths}
     if any(found.values()) and (other := next((p for p in paths if not found[p]), None)):
         raise KikiteError(f"{other} holds no recorded call. Give calls and other data separately.")
-    return list(dict.fromkeys(call for calls in found.values() for call in calls))
+    calls = list(dict.fromkeys(call for own in found.values() for call in own))
+    if calls:
+        show_notes([f"Recorded calls: {len(calls):,}. No other kind of file is read with them."])
+    return calls
 
 
 def refuse_for_calls(**options: object) -> None:

@@ -77,7 +77,9 @@ def _stops(call: Rerun) -> Iterator[CallMoment]:
         empty = not said or is_backchannel(normalise(said))
         false = call.has_recogniser and take and empty and event.reason != "revised"
         begun = bisect_left(call.agent_turns, event.time, key=attrgetter("end"))
-        talked_s = event.time - min([event.time, *(t.start for t in call.agent_turns[begun:][:1])])
+        talked_s = event.time - min(
+            [event.time, *(t.start for t in call.agent_turns[begun : begun + 1])]
+        )
         quoted = f"▌{said[:_QUOTED_CHARS]}"
         kind: MomentKind = "false_stop" if false else "stop"
         yield CallMoment(kind, call.call.path, event.time, talked_s, event.reason, quoted)
@@ -85,4 +87,6 @@ def _stops(call: Rerun) -> Iterator[CallMoment]:
 
 def _words_from(call: Rerun, time: float) -> str:
     first = bisect_left(call.words, time, key=attrgetter("end"))
-    return next((each.text[:_QUOTED_CHARS] for each in call.words[first:][:3] if each.kept), "")
+    return next(
+        (each.text[:_QUOTED_CHARS] for each in call.words[first : first + 3] if each.kept), ""
+    )

@@ -83,7 +83,7 @@ class CallCaveats:
         if not call.has_recogniser:
             self.counts["have no words, and so show no false stop or lag"] += 1
         if changes_of(call):
-            self.counts["replay otherwise, as their model or release is not this one"] += 1
+            self.counts["replay differently, as another model or release recorded them"] += 1
 
     def lines(self) -> list[str]:
         return [f"Calls that {what}: {count:,}." for what, count in self.counts.items()]

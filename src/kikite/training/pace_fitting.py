@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from kikite.evaluation.bootstrap import Floats
 from kikite.evaluation.call_waits import WaitTable
+from kikite.tracking import TICK_S
 
-#: The mean wait to aim for, as a share of the starting model's. New calls differ a little.
-_BUDGET = 0.97
+#: New calls differ a little, so the aim is under the wait allowed: by this share of it, or by that
+#: of the part that a pace can move, which is little with a slow recogniser.
+_MARGIN, _MOVABLE_MARGIN = 0.03, 0.15
 _STEPS, _RATE = 400, 0.03
 #: How firmly each weight is held to its start, in cut-offs for a move of 1.
 _PULL = 2.0
@@ -68,8 +70,6 @@ class _Problem:
         self, table: WaitTable, before: Floats, start: Mapping[str, float], extra_s: float
     ) -> None:
         self._table, self._before = table, before
-        #: What each end may wait, on average.
-        self._allowed_s = _BUDGET * (table.waits_s(before, before) + extra_s * table.ends)
         self.names = sorted({"all", *start, *_common_traits(table)})
         self.traits = np.array([[p.traits.get(n, 0.0) for n in self.names] for p in table.plans])
         self._start = np.array([start.get(name, 0.0) for name in self.names])
@@ -77,6 +77,11 @@ class _Problem:
             np.array([getattr(plan, name) for plan in table.plans])
             for name in ("began", "rule_s", "earliest", "latest")
         )
+        allowed_s = table.waits_s(before, before) + extra_s * table.ends
+        movable_s = allowed_s - table.waits_s(table.take_times(self._earliest), before)
+        margin = min(_MARGIN, _MOVABLE_MARGIN * movable_s.sum() / max(allowed_s.sum(), TICK_S))
+        #: What each end may wait, on average.
+        self._allowed_s = (1 - margin) * allowed_s + TICK_S * table.ends
 
     def take_times(self, exponents: Floats) -> Floats:
         planned = self._began + self._rule_s * np.exp(exponents.clip(max=10))

@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -17,7 +18,15 @@ from kikite.evaluation.bootstrap import Floats
 from kikite.evaluation.call_results import CallCaveats
 from kikite.evaluation.call_shelf import CallShelf
 from kikite.evaluation.call_waits import SeenSilence, WaitComparison, WaitTable, seen_silences
-from kikite.folder import StoredPace, read_pace, read_parts, write_model, write_pace
+from kikite.files.outputs import replacing
+from kikite.folder import (
+    StoredPace,
+    read_pace,
+    read_parts,
+    refuse_existing,
+    write_model,
+    write_pace,
+)
 from kikite.model import Model, load
 from kikite.training import call_turns
 from kikite.training.pace_fitting import fit_pace
@@ -76,15 +85,16 @@ class _Candidate:
     def gains(self, extra_wait_s: float) -> bool:
         compared = self.comparison
         fewer = compared.after.cut_offs < compared.before.cut_offs
-        affordable = (compared.more_wait_ms.value or 0.0) <= 1000 * extra_wait_s
+        affordable = round(compared.more_wait_ms.value or 0.0) <= 1000 * extra_wait_s
         return fewer and affordable and (compared.p_value or 1.0) < _SIGNIFICANT
 
 
 def tune(shelf: CallShelf, base: Model, out: Path, plan: TuningPlan, progress: Stages) -> Tuning:
     """Write `out`: the best that the calls support, which may be `base` unchanged."""
-    # It holds speech, so it is not beside `out`, where a kill would leave it to be shared.
-    with TemporaryDirectory(prefix="kikite-") as scratch:
-        return _Tuner(shelf, base, plan, Path(scratch), progress).write(out)
+    refuse_existing(out)
+    # The scratch holds speech. Beside a draft it is private, and is cleared away after a kill.
+    with replacing(out) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
+        return _Tuner(shelf, base, plan, Path(scratch), progress).write(draft)
 
 
 class _Tuner:
@@ -181,8 +191,14 @@ class _Tuner:
                 f"With --extra-wait {_EXAMPLE_EXTRA_S}, a pace would leave {left:,} of the "
                 f"{self._table.cut(before).sum():,} cut-offs."
             )
-        if networks := self._teachable():
+        if self._plan.pace_alone:
+            return
+        try:
+            networks = self._teachable()
             table = self._held_out_table(networks)
+        except KikiteError as why:
+            self._notes.append(f"The words and the ears were not trained. {why}")
+        else:
             yield replace(self._fitted(table, before, extra_s), networks=networks)
 
     def _fitted(self, table: WaitTable, before: Floats, extra_s: float) -> _Candidate:
@@ -193,28 +209,18 @@ class _Tuner:
         return _Candidate(pace.weights, table.compare(before, pace.held_out))
 
     def _teachable(self) -> tuple[str, ...]:
-        if self._plan.pace_alone:
-            return ()
         networks = call_turns.teachable_parts(self._turns, self._base.has_ears)
-        try:
-            if not networks:
-                raise KikiteError(f"They need {call_turns.LEAST_EXAMPLES} ends and as many pauses.")
-            if "words" in networks and read_parts(self._base.folder)[1].kind != "characters":
-                raise KikiteError("The starting model's turn part is of a kind that can't adapt.")
-            require_extra("train", "torch", "onnx")
-        except KikiteError as why:
-            self._notes.append(f"The words and the ears were not trained. {why}")
-            return ()
+        if not networks:
+            raise KikiteError(f"They need {call_turns.LEAST_EXAMPLES} ends and as many pauses.")
+        require_extra("train", "torch", "onnx")
         return networks
 
     def _held_out_table(self, networks: tuple[str, ...]) -> WaitTable:
         """A pace that was fitted to a network's own training calls would trust it too much."""
         judged: dict[str, list[SeenSilence]] = {}
         for fold in range(_NETWORK_FOLDS):
-            stage, held_out = (
-                f"fold {fold + 1} of {_NETWORK_FOLDS}",
-                self._calls[fold::_NETWORK_FOLDS],
-            )
+            stage = f"fold {fold + 1} of {_NETWORK_FOLDS}"
+            held_out = self._calls[fold::_NETWORK_FOLDS]
             learnt = [call for n, call in enumerate(self._calls) if n % _NETWORK_FOLDS != fold]
             folder = self._teach(networks, learnt, f"Training {stage}")
             model = load(folder)
@@ -230,25 +236,16 @@ class _Tuner:
         from kikite.training.adapt import TrainingPlan
 
         out, dev = self._scratch / "networks", set(calls[::_DEV_EVERY])
-        train = set(calls) - dev
-        splits = (
-            [t for t in self._turns if t.conversation in train],
-            [t for t in self._turns if t.conversation in dev],
+        train, held = (
+            [t for t in self._turns if t.conversation in s] for s in ({*calls} - dev, dev)
         )
-        if "words" not in networks:
-            call_turns.teach_ears(splits, out, self._base.folder, self._profile)
-            return out
-        plan = TrainingPlan(
-            ("turn",),
-            str(self._base.folder),
-            False,
-            self._profile,
-            self._plan.epochs,
-            self._plan.seed,
-        )
-        call_turns.teach_words(
-            splits, out, plan, "ears" in networks, lambda done: self._progress(stage, done)
-        )
+        if "words" in networks:
+            base, epochs, seed = str(self._base.folder), self._plan.epochs, self._plan.seed
+            plan = TrainingPlan(("turn",), base, False, self._profile, epochs, seed)
+            progress = partial(self._progress, stage)
+            call_turns.teach_words((train, held), out, plan, "ears" in networks, progress)
+        else:
+            call_turns.teach_ears((train, held), out, self._base.folder, self._profile)
         return out
 
     def _write_candidate(self, chosen: _Candidate, out: Path) -> None:

@@ -19,13 +19,13 @@ function waitAt(time, waits) {
 }
 
 /** Sentences about the wait in which a mark lies, if it lies in one. */
-export function whyItWaited({ time }, { waits = [] }) {
+export function whyItWaited({ kind, time }, { waits = [] }) {
   const wait = waitAt(time, waits);
   if (!wait) return [];
   const name = wait.for_words ? "wait.words" : `wait.${wait.reason}`;
   const reason = hasText(name) ? say(name) : say("otherReason", wait.reason);
   const cut = !wait.ran_out && say("waitCut", (wait.end - wait.start).toFixed(2));
-  return [say("waitWas", wait.wait.toFixed(2)), reason, cut];
+  return [kind !== "take_turn" && say("waitWas", wait.wait.toFixed(2)), reason, cut];
 }
 
 const told = (event) =>

@@ -70,10 +70,10 @@ def _wait_record(silence: OpenSilence) -> dict[str, Any]:
 def _wait_line(silence: OpenSilence) -> str:
     wait = _wait_record(silence)
     why = wait["reason"] + ", held for the recogniser's words" * wait["for_words"]
-    broken = (
-        "" if wait["ran_out"] else f"; the silence ended after {wait['end'] - wait['start']:.2f} s"
-    )
-    return f"{wait['wait']:.2f} s ({why}){broken}"
+    if wait["ran_out"]:
+        return f"{wait['wait']:.2f} s ({why})"
+    lasted_s = wait["end"] - wait["start"]
+    return f"up to {wait['wait']:.2f} s ({why}); the silence ended after {lasted_s:.2f} s"
 
 
 def _event_line(event: Event) -> str:

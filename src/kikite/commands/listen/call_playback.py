@@ -42,15 +42,15 @@ def hear_call(
     named_model: Model | None,
     settings: Mapping[str, Any],
     progress: Progress,
-    scratch: Path | None = None,
+    wav: Path | None = None,
 ) -> CallPlayback:
-    """With `scratch`, a folder for its audio, the playback has all that a report or a mix needs."""
+    """With `wav`, a place for its audio, the playback has all that a report or a mix needs."""
     own = CallModels(*filter(None, [named_model])).of(call)
     model, notes = named_model or own or load(), _Notes()
-    replayed = rerun(call, model, settings, observer=notes if scratch else None)
+    replayed = rerun(call, model, settings, observer=notes if wav else None)
     changes, peaks, recording = changes_of(replayed), [np.zeros(0, np.float32)], None
-    if scratch and replayed.has_audio:
-        recording = _as_recording(replayed, scratch / "call.wav")
+    if wav and replayed.has_audio:
+        recording = _as_recording(replayed, wav)
         for _ in noting_peaks(recording.blocks(progress, "Reading the audio", RATE), peaks):
             pass
     playback = Playback(

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -115,7 +114,8 @@ def listen(
         hearing = hear(
             listener, words, recording, progress, speaker=speaker, with_scores=bool(report)
         )
-        outputs.write(hearing, settings, progress)
+        with outputs.drafts() as drafts:
+            outputs.write(drafts, hearing, settings, progress, {})
 
     show_notes(hearing.notes)
     if not words:
@@ -143,29 +143,32 @@ class _Outputs:
         if self.mix:
             check_replaceable(self.mix)
 
-    def write(
-        self,
-        hearing: "Playback",
-        settings: Mapping[str, Any],
-        progress: "Progress",
-        of_call: Mapping[str, object] | None = None,
-    ) -> None:
-        """What comes `of_call` is as private as the call's own file."""
-        from kikite.commands.listen.mix_file import write_mix
+    @contextmanager
+    def drafts(self) -> Iterator[dict[Path, Path]]:
+        """By the path that each is for."""
         from kikite.files.outputs import replacing
 
         with ExitStack() as stack:
-            drafts = {path: stack.enter_context(replacing(path)) for path in self.paths}
-            if self.mix:
-                write_mix(hearing, drafts[self.mix], progress)
-            if self.report:
-                from kikite.commands.listen.timeline import render
+            yield {path: stack.enter_context(replacing(path)) for path in self.paths}
 
-                shown = {name: f"{value}".removesuffix(".0") for name, value in settings.items()}
-                page = render(hearing, self.title, shown, progress, of_call or {})
-                drafts[self.report].write_bytes(page.encode(errors="replace"))
-            for draft in drafts.values() if of_call else ():
-                draft.chmod(0o600)
+    def write(
+        self,
+        drafts: Mapping[Path, Path],
+        hearing: "Playback",
+        settings: Mapping[str, Any],
+        progress: "Progress",
+        additions: Mapping[str, object],
+    ) -> None:
+        from kikite.commands.listen.mix_file import write_mix
+
+        if self.mix:
+            write_mix(hearing, drafts[self.mix], progress)
+        if self.report:
+            from kikite.commands.listen.timeline import render
+
+            shown = {name: f"{value}".removesuffix(".0") for name, value in settings.items()}
+            page = render(hearing, self.title, shown, progress, additions)
+            drafts[self.report].write_bytes(page.encode(errors="replace"))
 
 
 def _replay_call(
@@ -177,15 +180,17 @@ def _replay_call(
 
     outputs.check_mix()
     call = CallFile.open(file)
-    with stages_done() as progress, TemporaryDirectory(prefix="kikite-") as folder:
-        scratch = Path(folder) if outputs.paths else None
-        heard = hear_call(call, load_named(model) if model else None, given, progress, scratch)
+    settings = {name: getattr(call.opening.options, name) for name in (*_DEFAULTS, "patience")}
+    with stages_done() as progress, outputs.drafts() as drafts:
+        # Beside a draft, the audio is private, and is cleared away after a kill.
+        wav = next((draft.with_name(f"{draft.stem}.heard.wav") for draft in drafts.values()), None)
+        heard = hear_call(call, load_named(model) if model else None, given, progress, wav)
         if outputs.mix and not heard.playback.recording:
             raise KikiteError(f"--mix needs audio, and {file} has none.")
-        settings = {name: getattr(call.opening.options, name) for name in (*_DEFAULTS, "patience")}
-        outputs.write(
-            heard.playback, {**settings, **given}, progress, call_log.track_additions(heard)
-        )
+        additions = call_log.track_additions(heard)
+        outputs.write(drafts, heard.playback, {**settings, **given}, progress, additions)
+        for draft in drafts.values():
+            draft.chmod(0o600)
     if as_json:
         show_notes(map(call_log.change_line, heard.changes))
     events = (event_record(each) | turn_record(each) for each in heard.playback.events)
