@@ -95,3 +95,12 @@ def test_a_word_that_follows_an_invention_at_once_is_kept():
         call().wait(1).sound(0.25).wait(0.2).interim(invented).wait(0.3).interim(invented + "はい")
     )
     assert talk.wait(9).answers == [invented + "はい"]
+
+
+def test_a_final_that_finishes_the_answered_sentence_revises_it():
+    talk = Talk(scripted()).text("駅まで歩きました").wait(1).agent(True, "そうでしたか。")
+    talk.wait(0.5).text("駅まで歩きましたけど疲れました").agent(False).wait(9)
+    assert (talk.answers[-1], talk.turns[-1].reason) == (
+        "駅まで歩きましたけど疲れました",
+        "revised",
+    )

@@ -13,11 +13,11 @@ from kikite.tracking.resending import Resending
 from kikite.tracking.revisions import opens_phrase
 from kikite.tracking.segments import KEPT_CHARS, NO_SEGMENT, Result
 
-#: An opening that takes this long to say is more than a はい.
-_WORD_S = 0.35
+#: An opening that takes this long to say is more than a はい; and this long, more than a word.
+_WORD_S, _PHRASE_S = 0.35, 1.2
 #: In nats, how much better the new words alone must fit the speech, by how long the opening takes
 #: to say. People say はい again and go on, but seldom a whole phrase, letter for letter.
-_MARGINS = ((1.2, -1.5), (_WORD_S, 0.0), (0.0, 1.0))
+_MARGINS = ((_PHRASE_S, -1.5), (_WORD_S, 0.0), (0.0, 1.0))
 #: The same, once the recogniser has shown that it does repeat, and that it doesn't.
 _REPEATING_MARGIN, _PLAIN_MARGIN = -1.5, 3.0
 #: One that repeats may start afresh after a longer pause.
@@ -36,6 +36,8 @@ class Repetition:
         #: The last result that closed a segment, and the last of all, both as they were sent.
         self._closed = self._latest = Result("", "", True, None, 0.0)
         self._same_turn = self._stripping = self._plain = False
+        #: Whether the last closed result opened with the one before it. Twice running is no chance.
+        self._grew = False
         self._resending = Resending()
         #: Whether any result of the open segment has lacked the opening.
         self._from_scratch = False
@@ -56,6 +58,11 @@ class Repetition:
             return ""
         changed = words_after(opening, written) is None and is_version_of(opening, written)
         return opening if changed else ""
+
+    def finishes_taken_turn(self, part: Result) -> bool:
+        """Whether `part` is the rest of a sentence whose opening the agent is answering."""
+        taken = not self._same_turn and self._is_of_same_turn(part)
+        return taken and bool(part.text) and not opens_phrase(self._closed.written, part.written)
 
     def after_latest(self, sent: Result) -> str | None:
         return words_after(self._latest.written, sent.written)
@@ -88,6 +95,7 @@ class Repetition:
         follows = self._same_turn and latest.time - closed.time < speech_s(latest.text) + _AFRESH_S
         afresh = closed.text[:1] != latest.text[:1] and not self._resending.just_now
         self._plain |= follows and afresh
+        self._grew = self._same_turn and bool(self._after_last_final(latest.written))
         self._resending = self._resending.after(latest, closed)
         self._closed, self._same_turn = latest, True
         self._stripping = self._from_scratch = False
@@ -119,11 +127,8 @@ class Repetition:
         return self._closed.time <= agent.end < inf and not agent.yielded
 
     def _is_of_same_turn(self, part: Result) -> bool:
-        closed = self._closed
-        follows = part.time - closed.time < speech_s(part.text) + _GOES_ON_S
-        return self._same_turn or (
-            follows and not self._was_answered() and opens_phrase(closed.written, part.written)
-        )
+        follows = part.time - self._closed.time < speech_s(part.text) + _GOES_ON_S
+        return self._same_turn or (follows and not self._was_answered())
 
     def _after_last_final(self, written: str) -> str | None:
         last = self._closed.written
@@ -148,7 +153,10 @@ class Repetition:
             return -inf
         if self.runs_on and not often_said_twice:
             return -inf
-        if (self._plain and not self.runs_on) or (resending.just_now and often_said_twice):
+        if self._grew and not number:
+            return _REPEATING_MARGIN
+        plain = self._plain and not self.runs_on and (number or opening_s < _PHRASE_S)
+        if plain or (resending.just_now and often_said_twice):
             return _PLAIN_MARGIN
         if self.runs_on or self._coverage.ends_in_speech():
             return _REPEATING_MARGIN

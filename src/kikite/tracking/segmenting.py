@@ -61,7 +61,7 @@ class SegmentFinder:
         replaces = repetition.corrected_opening(sent, self._draft) if draft.resumes else ""
         result = sent.saying(repetition.new_part(sent, self._draft, draft.waiting))
         goes_on = result is not sent and result.final
-        abandons = resumes = False
+        abandons, resumes = False, goes_on and repetition.finishes_taken_turn(result)
         if draft.written and result.text:
             if rest := self._next_utterance(draft, result):
                 abandons, resumes = True, self._is_being_answered(draft, result)
@@ -95,8 +95,9 @@ class SegmentFinder:
         if not (rest := words_after(self._draft.latest, result.written)):
             return ""
         if draft.aside:
+            gap_s = _APART_S if draft.heard else _REWRITTEN_S
             no_finals = not (result.final or self._habits.finals.known)
-            paused = no_finals and result.time - draft.changed_at > _APART_S
+            paused = no_finals and result.time - draft.changed_at > gap_s
             paused &= self._speech.at(draft.end).end <= draft.end + EXPLAINED_S
             apart = paused and draft.aside != "repeat" and opens_phrase(draft.written, rest)
         elif self._is_being_answered(draft, result):
