@@ -31,7 +31,8 @@ def check_labels(arguments: argparse.Namespace) -> None:
     voices = read_voices(release, speakers_of(release, arguments.speakers))
     for number, (name, room) in enumerate(ROOMS.items()):
         folder = arguments.work / arguments.speakers / name
-        seeds = range(number * arguments.talks, (number + 1) * arguments.talks)
+        first = arguments.seed + number * arguments.talks
+        seeds = range(first, first + arguments.talks)
         truths = {str(seed): _make(voices, _CHECKED_S, room, folder, seed) for seed in seeds}
         kept = folder.with_name(f"{name}-{Path(arguments.asr).name}")
         corpus = corpora.read_all(folder, maker=corpora.TranscriptMaker(arguments.asr, kept))
@@ -81,6 +82,7 @@ def main() -> None:
     parser.add_argument("--asr", default="openai/whisper-small")
     parser.add_argument("--speakers", choices=("test", "dev", "train"), default="test")
     parser.add_argument("--talks", type=int, default=3, help="labels: conversations in each room")
+    parser.add_argument("--seed", type=int, default=100, help="labels: the first conversation")
     parser.add_argument("--hours", type=float, default=1, help="cost: how much to train on")
     parser.add_argument("--keep", help="cost: a folder in which to keep and reuse the transcripts")
     arguments = parser.parse_args()

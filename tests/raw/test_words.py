@@ -85,17 +85,28 @@ def test_a_brief_sound_is_taken_for_an_aizuchi_only_in_doubt(first, second, text
     assert (found.text, found.doubtful) == (text, doubtful)
 
 
-def test_a_misheard_aizuchi_is_marked_as_a_guess_and_takes_no_turn(tmp_path, heard, monkeypatch):
-    made_up = Recogniser.attempt
-
+@pytest.mark.parametrize(
+    ("before", "brief", "confidence", "written"),
+    [
+        ("あちらへ", "天使", -1.7, "(? うん,天使)"),
+        ("あちらへ", "文", -0.4, "(? うん,文)"),
+        ("あちらへ", "ん?", -0.4, "(? うん,ん)"),
+        ("あちらへ", "へえ", -0.4, "へえ"),
+        ("どれですか?", "赤", -0.4, "赤"),
+    ],
+)
+def test_a_misheard_aizuchi_is_marked_as_a_guess(
+    tmp_path, heard, monkeypatch, before, brief, confidence, written
+):
     def attempt(self, sounds, window_s, *options):
-        misheard = [Attempt("天使", -1.7, False)] * len(sounds)
-        return misheard if window_s < 10 else made_up(self, sounds, window_s, *options)
+        said = [(before, at, at + 1) for at in range(int(len(sounds[0]) / RATE))]
+        return [Attempt(brief, confidence, False) if window_s < 10 else timed(*said)] * len(sounds)
 
     monkeypatch.setattr(Recogniser, "attempt", attempt)
     write(tmp_path / "talk.wav", mixed(tracks()))
-    said = read(tmp_path).conversations[0].utterances
-    assert [each.as_written for each in said if each.text == "うん"] == ["(? うん)"] * 2
+    response = read(tmp_path).conversations[0].utterances[1]
+    assert response.as_written == written
+    assert response.text == ("うん" if written.startswith("(") else brief)
 
 
 def test_another_language_is_refused(tmp_path, whisper, demo):

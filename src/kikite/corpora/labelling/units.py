@@ -116,7 +116,7 @@ def _cut_at_pauses(utterance: Utterance) -> Iterator[Utterance]:
         )
 
 
-def _may_be_response(unit: Unit, held: Unit, from_listener: bool) -> bool:
+def leaves_the_floor(unit: Unit, held: Unit, from_listener: bool) -> bool:
     """Whether `unit` leaves the floor with the speaker of `held`, should that speaker go on."""
     remarks = len(unit.text) <= MAX_RESPONSE_CHARS and (
         from_listener
@@ -136,7 +136,7 @@ def take_turns(
     units: Sequence[Unit],
     listeners: Sequence[str],
     written: bool,
-    may_be_response: Callable[[Unit, Unit, bool], bool] = _may_be_response,
+    may_be_response: Callable[[Unit, Unit, bool], bool] = leaves_the_floor,
 ) -> list[Floor]:
     """Give each unit to a turn, as the speaker's own or as a listener's response.
 
