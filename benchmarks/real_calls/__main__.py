@@ -1,6 +1,6 @@
-"""Times tables of calls, or the Hazumi corpus, with words alone.
+"""Times tables of calls, or real talk, with words alone.
 
-python -m benchmarks.real_calls [TABLE] [--faults] [--cost] [--hazumi FOLDER] [--model FOLDER]
+python -m benchmarks.real_calls [TABLE] [--faults] [--cost] [--hazumi FOLDER] [--nucc FOLDER]
 """
 
 import argparse
@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import kikite
-from benchmarks.real_calls import hazumi
+from benchmarks.real_calls import hazumi, nucc
 from benchmarks.real_calls.acting import Acted, act
 from benchmarks.real_calls.rows import FOLDER, read_rows
 
@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--faults", action="store_true", help="list the rows that went wrong")
     parser.add_argument("--cost", action="store_true", help="time its decisions; needs Pipecat")
     parser.add_argument("--hazumi", type=Path, metavar="FOLDER", help="measure its ELAN files")
+    parser.add_argument("--nucc", type=Path, metavar="FOLDER", help="count false alarms in it")
     parser.add_argument("--model", help="the bundled model if left out")
     args = parser.parse_args()
     model = kikite.load(args.model)
@@ -26,6 +27,12 @@ def main() -> None:
         breaks = [*hazumi.read_breaks(args.hazumi)]
         print(f"{len(breaks):,} breaks and ends")
         for name, figure in hazumi.measure(model, breaks).items():
+            print(f"{name}: {figure:.3f}")
+        return
+    if args.nucc:
+        turns = [hazumi.turn_after(model, pause) for pause in nucc.read_pauses(args.nucc)]
+        print(f"{len(turns):,} pauses")
+        for name, figure in hazumi.false_alarms(turns).items():
             print(f"{name}: {figure:.3f}")
         return
     if args.cost:

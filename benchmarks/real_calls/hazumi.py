@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import kikite
 from kikite.corpora.tags import transcribed
+from kikite.policy.waiting import HOLD_OVER, URGENT
 from kikite.text import normalise
 
 _QUICK_S, _SLOW_S = 0.5, 1.0
@@ -56,7 +57,14 @@ def measure(model: kikite.Model, breaks: list[Break]) -> dict[str, float]:
         f"True ends with a wait over {_SLOW_S} s": np.mean(waits[ends] > _SLOW_S),
         "Median wait at a true end (s)": np.median(waits[ends]),
         "Mean wait at a true end (s)": np.mean(waits[ends]),
-        "Urgent turns in 1,000 pauses": 1000 * np.mean([why == "urgent" for _, why in turns]),
+    } | false_alarms(turns)
+
+
+def false_alarms(turns: list[tuple[float, str]]) -> dict[str, float]:
+    """For talk in which nobody needs help, and hardly anybody asks for time."""
+    return {
+        f"{name} in 1,000 pauses": 1000 * np.mean([why == reason for _, why in turns])
+        for name, reason in [("Urgent turns", URGENT), ("Holds and waits for thought", HOLD_OVER)]
     }
 
 

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from kikite.text.intent_reader import UNKNOWN_ROW, Vocabulary, word_key
 
 #: The most frequent. Past the first 20,000, each shares the vector of its nearest neighbour.
-_WORDS = 70_000
+_WORDS = 130_000
+#: Of those, how many the patterns draw their names, nouns and verbs from.
+_DRAWN_WORDS = 70_000
 _MURMUR, _MASK = 0xC6A4A7935BD1E995, 2**64 - 1
 
 
@@ -39,7 +41,7 @@ def read_chive(wheel: Path) -> WordVectors:
     vectors -= vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vocabulary = Vocabulary(keys.astype(np.uint32), (meanings + UNKNOWN_ROW + 1).astype(np.uint16))
-    return WordVectors([*reversed(rows)], vocabulary, vectors)
+    return WordVectors([*reversed(rows)][:_DRAWN_WORDS], vocabulary, vectors)
 
 
 def _spacy_key(word: str) -> int:

@@ -13,6 +13,7 @@ from recipes.bundled import written
 from recipes.bundled.notation import BUNSETSU, words
 from recipes.bundled.plain_form import in_kana
 from recipes.bundled.speech_like import respelled
+from recipes.intent.respeaking import respoken
 from recipes.intent.templates import Block, Drafter, read_blocks
 
 OUTPUTS = ("whole", "direct", "hold", "thinking", "urgent", "glad", "grave")
@@ -23,24 +24,29 @@ _TOLD: Labels = {"direct": 0, "hold": 0, "thinking": 0, "urgent": 0}
 _CUT_SHORT: Labels = {"whole": 0.1, "urgent": 0.1, "hold": 0}
 #: For each kind of block: how many replies are drawn, and what holds at the end of one.
 _KINDS: dict[str, tuple[int, Labels]] = {
-    "answer": (20_000, _NOTHING | {"whole": 1, "direct": 1}),
-    "request": (18_000, {**_TOLD, "whole": 1, "direct": 1, "glad": 0}),
+    "answer": (22_000, _NOTHING | {"whole": 1, "direct": 1}),
+    "request": (22_000, {**_TOLD, "whole": 1, "direct": 1, "glad": 0}),
     "chat": (10_000, {"whole": 1, "hold": 0, "thinking": 0, "urgent": 0, "grave": 0}),
     "command": (1200, _NOTHING | {"whole": 1, "direct": 1}),
     "puzzled": (900, _NOTHING | {"whole": 1, "direct": 1}),
-    "hold": (7000, _NOTHING | {"hold": 1}),
-    "thinking": (3000, _NOTHING | {"thinking": 1}),
+    "hold": (12_000, _NOTHING | {"hold": 1}),
+    "thinking": (4500, _NOTHING | {"thinking": 1}),
     "musing": (700, _NOTHING | {"thinking": 1}),
-    "urgent": (15_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
-    "calm": (9000, _TOLD | {"glad": 0}),
+    "urgent": (40_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
+    "calm": (48_000, _TOLD | {"glad": 0}),
+    "recalled": (2500, _TOLD | {"glad": 0}),
     "glad": (9000, _TOLD | {"glad": 1, "grave": 0}),
-    "grave": (9000, _TOLD | {"glad": 0, "grave": 1}),
+    "grave": (13_000, _TOLD | {"glad": 0, "grave": 1}),
     # Words at random, so that gladness takes evidence.
     "ordinary": (7000, {"glad": 0}),
     "plain": (9000, _TOLD | {"glad": 0, "grave": 0}),
 }
-_STORIES = ("calm", "glad", "grave", "plain", "ordinary", "musing")
+_STORIES = ("calm", "recalled", "glad", "grave", "plain", "ordinary", "musing")
+#: Bounds on one random number. Urgent and calm words get the same prompts, so that those say nothing.
+_AFTER_STORY_PROMPT = {"thinking": 0, "hold": 0.3, "urgent": 0.5, "calm": 0.5}
+_AFTER_OPENER = {"urgent": 0.72, "calm": 0.72}
 _WHOLE_AT = {"/": 0.0, ";": 0.4, "?": 0.6}
+_FRAGMENTS = {"urgent": 0.1, "calm": 0.1}
 _PIECE = re.compile(r"([^/;!?]*)([/;!?]|$)")
 _RESUMING = "[,,,ありました/,お待たせしました/,あった/,えーと/,はい/,いいですか/,言いますね/]"
 _CARING = "[お加減,ご気分,体調,調子,お体の具合,最近,今日]は[いかがですか,どうですか,どう]"
@@ -86,20 +92,22 @@ class _CallWriter:
         self._drafter, self._story_prompts, self._rng = drafter, story_prompts, rng
         self._blocks = [*read_blocks()]
         #: Its prompts are those with which a call opens.
-        self._openers = next(block for block in self._blocks if block.kind == "request")
+        self._openers = next(b for b in self._blocks if b.kind == "request" and b.prompts)
 
     def block(self, *kinds: str) -> Block:
         blocks = [block for block in self._blocks if block.kind in kinds]
-        return self._rng.choices(blocks, [len("".join(b.replies)) ** 0.7 for b in blocks])[0]
+        return self._rng.choices(blocks, [block.weight for block in blocks])[0]
 
     def prompt(self, block: Block) -> tuple[str, str]:
         chance = self._rng.random()
+        if block.kind == "request" and not block.prompts:
+            block = self._openers
         if not block.prompts:
             if block.kind != "thinking" and chance < 0.2:
                 return "", "none"
-            if chance < {"thinking": 0, "hold": 0.3, "urgent": 0.5}.get(block.kind, 0.7):
+            if chance < _AFTER_STORY_PROMPT.get(block.kind, 0.7):
                 return self._rng.choice(self._story_prompts), ""
-            if block.kind in _STORIES and chance > 0.88:
+            if block.kind in (*_STORIES, "urgent") and chance > _AFTER_OPENER.get(block.kind, 0.88):
                 block = self._openers
             elif block.kind in (*_STORIES, "urgent"):
                 # Any question may get these, or the network would know them by the question.
@@ -135,7 +143,7 @@ class _CallWriter:
             pattern = f"{self._pattern(before)}^{pattern}"
         if self._rng.random() < 0.18:
             pattern = "{um}^" + pattern
-        return self._drafter.draft(pattern)
+        return respoken(self._drafter.draft(pattern), self._rng)
 
     def _pattern(self, block: Block) -> str:
         # Filled in at once, so that its marks can be told from those of its slots.
@@ -150,7 +158,7 @@ def _pauses(
     pieces = [(normalise(piece), mark) for piece, mark in _PIECE.findall(reply) if normalise(piece)]
     for index, (piece, mark) in enumerate(pieces):
         piece = in_kana(piece) if kana else piece
-        if rng.random() < 0.3 and (fragment := _fragment(piece, rng)):
+        if rng.random() < _FRAGMENTS.get(kind, 0.3) and (fragment := _fragment(piece, rng)):
             yield Example(
                 text + fragment,
                 context,
@@ -186,8 +194,10 @@ def _fragment(piece: str, rng: random.Random) -> str:
 
 def _told(text: str, ask: str) -> Labels:
     """For something told. After "how can I help?", it is a request, and a clause may be all."""
+    if ask == "open":
+        return {"whole": 0.7 if _links(text) else 0.9, "direct": 1}
     if _links(text):
-        return {"whole": 0.5, "direct": 1} if ask == "open" else {"whole": 0.08}
+        return {"whole": 0.08}
     return {"whole": _OPEN_ENDED_WHOLE if text.endswith("ね") else 0.85}
 
 

@@ -25,6 +25,13 @@ def inflect(phrase: str, form: str) -> str:
     head, kind = phrase[: word.start], word.pos[4]
     if form == "polite" and past:
         form = "politepast"
+    if (
+        form == "polite"
+        and kind == "助動詞-ナイ"
+        and earlier
+        and (stems := _verb_stems(earlier[-1], True))
+    ):
+        return phrase[: earlier[-1].start] + stems[0] + "ません"
     if kind in ("形容詞", "助動詞-ナイ", "助動詞-タイ"):
         root = head + word.text.removesuffix("かっ").removesuffix("い")
         root = root[:-1] + "よ" if word.text == "いい" else root
@@ -42,13 +49,13 @@ def inflect(phrase: str, form: str) -> str:
     return head + (forms.get(form) or stem + polite[form])
 
 
-def _verb_stems(word: Token, past: bool) -> tuple[str, str] | None:
-    """What goes before ます, and the te-form."""
+def _verb_stems(word: Token, cut: bool) -> tuple[str, str] | None:
+    """What goes before ます, and the te-form. A `cut` verb has lost its ending to た or ない."""
     kind, root = word.pos[4], word.text[:-1]
     if kind.startswith("五段"):
         last, linking = _ROWS[kind[3]]
         return root + linking, root + ("って" if word.lemma in ("行く", "逝く") else GODAN[last][2])
-    if kind == "*" or kind.startswith("文語") or not (past or word.text.endswith("る")):
+    if kind == "*" or kind.startswith("文語") or not (cut or word.text.endswith("る")):
         return None
-    stem = word.text if past else {"する": "し", "くる": "き"}.get(word.text, root)
+    stem = {"する": "し", "くる": "き", "こ": "き"}.get(word.text, word.text if cut else root)
     return stem, stem + "て"

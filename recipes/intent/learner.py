@@ -23,6 +23,10 @@ _ASK_WEIGHT = 0.5
 #: How often a word's form, grammar and meaning are hidden, so that none is leant on alone.
 _HIDDEN = (0.2, 0.05, 0.08)
 _NOISE = 0.15
+#: How often a meaning is swapped for one of its nearest. The commonest words have no synonyms.
+_SWAPPED, _NEIGHBOURS, _COMMONEST = 0.15, 8, 300
+#: How many of the spare examples join the rest at every second epoch.
+_HARDEST = 2500
 
 
 class Summary(nn.Module):
@@ -45,6 +49,7 @@ class IntentNetwork(nn.Module):
     def __init__(self, vectors: NDArray[np.float32]) -> None:
         super().__init__()
         self.vectors = nn.Buffer(functional.pad(torch.from_numpy(vectors), (0, 0, 1, 0)))
+        self.neighbours = nn.Buffer(_nearest_rows(torch.from_numpy(vectors)))
         self.projection = nn.Linear(vectors.shape[1], WIDTH, bias=False)
         self.forms = nn.Parameter(torch.randn(UNKNOWN_ROW, WIDTH) * 0.02)
         nn.init.normal_(self.projection.weight, std=0.3)
@@ -68,6 +73,8 @@ class IntentNetwork(nn.Module):
         return self.head(mixed.relu()), self.ask(prompt)
 
     def _embed(self, rows: Tensor) -> Tensor:
+        if self.training:
+            rows = torch.cat([rows[..., :2], self._swapped(rows[..., 2:])], dim=2)
         used, places = rows.flatten(0, 1).unique(return_inverse=True)
         table, shown = self.table(used), torch.ones(places.shape)
         if self.training:
@@ -75,6 +82,17 @@ class IntentNetwork(nn.Module):
             shown = (1 - torch.tensor(_HIDDEN)).expand(places.shape).bernoulli()
         words = functional.embedding_bag(places, table, mode="sum", per_sample_weights=shown)
         return words.view(*rows.shape[:2], WIDTH)
+
+    def _swapped(self, meanings: Tensor) -> Tensor:
+        places = (meanings - UNKNOWN_ROW - 1).clamp(min=0)
+        near = self.neighbours[places, torch.randint(self.neighbours.shape[1], places.shape)]
+        return near.where((places > _COMMONEST) & (torch.rand(places.shape) < _SWAPPED), meanings)
+
+
+def _nearest_rows(vectors: Tensor) -> Tensor:
+    count = min(_NEIGHBOURS + 1, len(vectors))
+    nearest = [(some @ vectors.T).topk(count).indices[:, 1:] for some in vectors.split(1000)]
+    return torch.cat(nearest) + UNKNOWN_ROW + 1
 
 
 @dataclass(frozen=True)
@@ -107,11 +125,15 @@ def train(
     examples: list[Encoded],
     epochs: int,
     on_progress: Callable[[float], None],
+    spare: Sequence[Encoded] = (),
 ) -> None:
+    """`spare` is ordinary talk, too much to train on: only what seems most urgent is used."""
     rng = random.Random(0)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    network.train()
     for epoch in range(epochs):
+        if spare and epoch % 2:
+            examples = examples + _most_urgent(network, spare)
+        network.train()
         # Like lengths share a batch, so that little of it is padding.
         examples.sort(
             key=lambda each: (
@@ -131,8 +153,22 @@ def train(
     network.eval()
 
 
+@torch.no_grad()
+def _most_urgent(network: IntentNetwork, examples: Sequence[Encoded]) -> list[Encoded]:
+    network.eval()
+    examples = sorted(examples, key=lambda each: (len(each.speech), len(each.prompt)))
+    batches = (examples[start : start + _BATCH] for start in range(0, len(examples), _BATCH))
+    logits = torch.cat([_outputs(network, batch)[0] for batch in batches])
+    ranks = logits[:, OUTPUTS.index("urgent")].argsort(descending=True)
+    return [examples[index] for index in ranks[:_HARDEST]]
+
+
+def _outputs(network: IntentNetwork, batch: Sequence[Encoded]) -> tuple[Tensor, Tensor]:
+    return network(_padded([e.prompt for e in batch]), _padded([e.speech for e in batch]))
+
+
 def _loss(network: IntentNetwork, batch: Sequence[Encoded]) -> Tensor:
-    logits, asks = network(_padded([e.prompt for e in batch]), _padded([e.speech for e in batch]))
+    logits, asks = _outputs(network, batch)
     labels = torch.tensor([each.labels for each in batch])
     weights = torch.where(labels == UNMARKED_MOOD, _UNMARKED_WEIGHT, 1.0) * ~labels.isnan()
     loss = functional.binary_cross_entropy_with_logits(

@@ -5,13 +5,13 @@ import re
 import string
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from kikite.text.tokens import readings, tokenise
 from recipes.intent.inflection import inflect
 
 FOLDER = Path(__file__).parents[2] / "data" / "calls" / "train"
-_SLOTS_FILE = "slots.txt"
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _SLOT = re.compile(r"\{([\w-]+)(?::(\w+))?\}")
 _NAME_KINDS = {("人名", "姓"): "surname", ("人名", "名"): "given", ("地名", "一般"): "place"}
@@ -46,18 +46,31 @@ class Block:
     ask: str
     prompts: list[str]
     replies: list[str]
+    #: How often it is drawn, beside the other blocks of its kind.
+    weight: float
 
 
 def read_blocks() -> Iterator[Block]:
-    for path in sorted(set(FOLDER.glob("*.txt")) - {FOLDER / _SLOTS_FILE}):
+    for path in sorted(FOLDER.glob("*.txt")):
         for block in re.split(r"^# ", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
             heading, *lines = block.strip().splitlines()
+            heading, _, times = heading.partition(" *")
             kind, _, ask = heading.partition(" ")
             prompts, replies = (
                 [each for line in lines if line[0] == party for each in line[2:].split("|")]
                 for party in "AB"
             )
-            yield Block(kind, ask, prompts, replies)
+            weight = len("".join(replies)) ** 0.7 * float(times or 1)
+            yield Block(kind, ask, prompts, replies, weight)
+
+
+def read_slots() -> dict[str, list[str]]:
+    slots: dict[str, list[str]] = {}
+    for path in sorted(FOLDER.glob("slots/*.txt")):
+        for line in path.read_text("utf-8").splitlines():
+            name, patterns = line.split(": ")
+            slots.setdefault(name, []).extend(patterns.split("|"))
+    return slots
 
 
 class Drafter:
@@ -65,14 +78,17 @@ class Drafter:
 
     def __init__(self, words: Iterable[str], rng: random.Random) -> None:
         self._rng = rng
-        lines = (FOLDER / _SLOTS_FILE).read_text("utf-8").splitlines()
-        self._slots = {name: each.split("|") for name, each in (x.split(": ") for x in lines)}
+        self._slots = read_slots()
         for rank, word in enumerate(words):
             found = [*tokenise(word)]
             if len(found) == 1 and not word.isascii():
                 kind = _NAME_KINDS.get(found[0].pos[2:4])
                 if kind := kind or (rank < _COMMON_WORDS and _COMMON_KINDS.get(found[0].pos[:3])):
                     self._slots.setdefault(kind, []).append(word)
+        self._running_weights = {
+            name: [*accumulate((1 + each.count(",")) ** 0.8 for each in patterns)]
+            for name, patterns in self._slots.items()
+        }
         self._kanji = False
         self._digits: Iterable[str] = string.digits
 
@@ -108,8 +124,9 @@ class Drafter:
         if name == "letters":
             letters = rng.choice([string.ascii_lowercase, self._slots["letter"]])
             return "/".join(rng.choices(letters, k=rng.randint(2, 7)))
-        pattern = self.choose(self._slots[name]) if name in ("joy", "sorrow", "event") else None
-        text = self._fill(pattern or rng.choice(self._slots[name]))
+        text = self._fill(
+            rng.choices(self._slots[name], cum_weights=self._running_weights[name])[0]
+        )
         if name in ("surname", "given") and rng.random() < 0.25:
             return "".join(sound for _, sound in readings(text))
         return inflect(text, form) if form else text

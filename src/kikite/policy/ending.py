@@ -24,7 +24,7 @@ _SURE_SHIFT, _MAYBE_SHIFT = 0.65, 0.25
 _SURE_REQUEST = 0.92
 #: These are said in parts, each of which sounds finished.
 _DICTATED = ("digits", "phone", "address", "spelling", "list")
-#: So are these, but with shorter pauses; and more often a single part is all.
+#: So are these, but more often a single part is all.
 _IN_TWO_PARTS = ("name", "date")
 #: "Where?" may be after a place or a whole address.
 _ADDRESS_UNITS = tuple("都道府県市区郡町村")
@@ -104,6 +104,8 @@ class Ending:
     def may_end_dictation(self) -> bool:
         """Without a です, nothing in its last part says that there is no further one."""
         text = self.heard.text
+        if self._intent.ask == "name":
+            return self._intent.whole < _SURE
         if self._intent.ask == "open" and text.endswith(_ADDRESS_UNITS):
             return True
         return self._intent.ask in _DICTATED and (
@@ -117,7 +119,7 @@ class Ending:
 
     def may_be_whole_and_direct(self) -> bool:
         intent, heard = self._intent, self.heard
-        if (intent.ask in _IN_TWO_PARTS and intent.whole < _SURE) or is_short_answer(
+        if (intent.ask == "date" and intent.whole < _SURE) or is_short_answer(
             heard.text, heard.agent.prompt
         ):
             return True
