@@ -1,6 +1,6 @@
 """Times tables of calls, or real talk, with words alone.
 
-python -m benchmarks.real_calls [TABLE] [--faults] [--cost] [--hazumi FOLDER] [--nucc FOLDER]
+python -m benchmarks.real_calls [TABLE] [--faults] [--cost] [--hazumi FOLDER] [--false-alarms NUCC]
 """
 
 import argparse
@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import kikite
-from benchmarks.real_calls import hazumi, nucc
+from benchmarks.real_calls import hazumi, ordinary_talk
 from benchmarks.real_calls.acting import Acted, act
 from benchmarks.real_calls.rows import FOLDER, read_rows
 
@@ -19,7 +19,9 @@ def main() -> None:
     parser.add_argument("--faults", action="store_true", help="list the rows that went wrong")
     parser.add_argument("--cost", action="store_true", help="time its decisions; needs Pipecat")
     parser.add_argument("--hazumi", type=Path, metavar="FOLDER", help="measure its ELAN files")
-    parser.add_argument("--nucc", type=Path, metavar="FOLDER", help="count false alarms in it")
+    parser.add_argument(
+        "--false-alarms", type=Path, metavar="NUCC", help="count them in other talk"
+    )
     parser.add_argument("--model", help="the bundled model if left out")
     args = parser.parse_args()
     model = kikite.load(args.model)
@@ -29,11 +31,9 @@ def main() -> None:
         for name, figure in hazumi.measure(model, breaks).items():
             print(f"{name}: {figure:.3f}")
         return
-    if args.nucc:
-        turns = [hazumi.turn_after(model, pause) for pause in nucc.read_pauses(args.nucc)]
-        print(f"{len(turns):,} pauses")
-        for name, figure in hazumi.false_alarms(turns).items():
-            print(f"{name}: {figure:.3f}")
+    if args.false_alarms:
+        _print_false_alarms(model, "NUCC", ordinary_talk.nucc_pauses(args.false_alarms))
+        _print_false_alarms(model, "data/spoken", ordinary_talk.written_ends())
         return
     if args.cost:
         from benchmarks.real_calls.decision_cost import measure_cost
@@ -50,6 +50,13 @@ def main() -> None:
     for each in acted:
         if args.faults and each.fault:
             print(f"{each.fault}: {each.row.caller} ({each.wait_s:.2f} s)", *each.said)
+
+
+def _print_false_alarms(model: kikite.Model, corpus: str, pauses: list[hazumi.Break]) -> None:
+    print(f"{corpus}: {len(pauses):,} pauses")
+    turns = [hazumi.turn_after(model, pause) for pause in pauses]
+    for name, figure in hazumi.false_alarms(turns).items():
+        print(f"{name}: {figure:.1f}")
 
 
 def _summary(kind: str, acted: list[Acted]) -> str:

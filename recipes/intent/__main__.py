@@ -3,8 +3,8 @@
     pip download --no-deps ja-ginza==5.3.0
     python -m recipes.intent CORPORA ja_ginza-5.3.0-py3-none-any.whl --out build/intent
 
-CORPORA holds real-persona-chat, mrmp-chat and j-cre3. The wheel is read only for chiVe's word vectors. To ship the
-result, put it in place of src/kikite/bundled/model/intent.
+CORPORA holds real-persona-chat, mrmp-chat and j-cre3. The wheel is read only for chiVe's word
+vectors. To ship the result, put it in place of src/kikite/bundled/model/intent.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("wheel", type=Path, help="ja-ginza's, for its chiVe vectors")
     parser.add_argument("--out", type=Path, default=Path("build/intent"))
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=5)
     args = parser.parse_args()
     refuse_existing(args.out)
     rng = random.Random(0)

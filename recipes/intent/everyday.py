@@ -14,7 +14,8 @@ from recipes.intent.examples import Example
 
 _DIALOGUES = 500
 _SPARE_DIALOGUES = {"real-persona-chat": 1500, "mrmp-chat": 900}
-_HOUSEHOLD_COPIES = 4
+_SPARE_PROMPTS = 200
+_HOUSEHOLD_COPIES = 3
 _SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?]?")
 _CALM = {"urgent": 0.0, "hold": 0.0, "thinking": 0.0}
 
@@ -43,7 +44,7 @@ def unalarming_examples(
         for sentence in _sentences(corpora_root / name, count, rng)
         if len(text := normalise(sentence)) > 2
     ]
-    contexts = ["", *map(normalise, rng.sample(prompts, 5))]
+    contexts = [""] * (_SPARE_PROMPTS // 4) + [*map(normalise, rng.sample(prompts, _SPARE_PROMPTS))]
     return [Example(text, rng.choice(contexts), "", {"urgent": 0}) for text in dict.fromkeys(texts)]
 
 

@@ -32,7 +32,7 @@ _KINDS: dict[str, tuple[int, Labels]] = {
     "hold": (12_000, _NOTHING | {"hold": 1}),
     "thinking": (4500, _NOTHING | {"thinking": 1}),
     "musing": (700, _NOTHING | {"thinking": 1}),
-    "urgent": (40_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
+    "urgent": (46_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
     "calm": (48_000, _TOLD | {"glad": 0}),
     "recalled": (2500, _TOLD | {"glad": 0}),
     "glad": (9000, _TOLD | {"glad": 1, "grave": 0}),
@@ -42,7 +42,7 @@ _KINDS: dict[str, tuple[int, Labels]] = {
     "plain": (9000, _TOLD | {"glad": 0, "grave": 0}),
 }
 _STORIES = ("calm", "recalled", "glad", "grave", "plain", "ordinary", "musing")
-#: Bounds on one random number. Urgent and calm words get the same prompts, so that those say nothing.
+#: Bounds on one random number. Urgent and calm words share their prompts, which then tell nothing.
 _AFTER_STORY_PROMPT = {"thinking": 0, "hold": 0.3, "urgent": 0.5, "calm": 0.5}
 _AFTER_OPENER = {"urgent": 0.72, "calm": 0.72}
 _WHOLE_AT = {"/": 0.0, ";": 0.4, "?": 0.6}

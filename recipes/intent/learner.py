@@ -20,6 +20,8 @@ _BATCH = 192
 _RATE, _WARM_UP = 5e-3, 0.05
 _UNMARKED_WEIGHT = 0.04
 _ASK_WEIGHT = 0.5
+#: Of each output. Without this, the noise in `whole` drowns out the rarer emergencies.
+_OUTPUT_WEIGHTS = torch.tensor([{"urgent": 2.5, "hold": 1.5}.get(name, 1.0) for name in OUTPUTS])
 #: How often a word's form, grammar and meaning are hidden, so that none is leant on alone.
 _HIDDEN = (0.2, 0.05, 0.08)
 _NOISE = 0.15
@@ -172,7 +174,7 @@ def _loss(network: IntentNetwork, batch: Sequence[Encoded]) -> Tensor:
     labels = torch.tensor([each.labels for each in batch])
     weights = torch.where(labels == UNMARKED_MOOD, _UNMARKED_WEIGHT, 1.0) * ~labels.isnan()
     loss = functional.binary_cross_entropy_with_logits(
-        logits, labels.nan_to_num().clamp(min=0), weights, reduction="sum"
+        logits, labels.nan_to_num().clamp(min=0), weights * _OUTPUT_WEIGHTS, reduction="sum"
     )
     asked = functional.cross_entropy(asks, torch.tensor([e.ask for e in batch]), reduction="sum")
     return (loss + _ASK_WEIGHT * asked) / _BATCH

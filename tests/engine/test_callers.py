@@ -88,6 +88,20 @@ def test_a_hint_stands_in_for_a_question_that_says_nothing(bundled, expect, grou
     assert dictated(asked(bundled, "どうぞ。", expect), groups).answers == [groups.replace("/", "")]
 
 
+def test_a_bare_surname_waits_for_the_given_name(bundled):
+    talk = dictated(asked(bundled, "お名前をお願いします。"), "佐々木/由紀です", pause_s=0.9)
+    assert talk.answers == ["佐々木由紀です"]
+    assert asked(bundled, "お名前は？").say("田中").wait(9).waited <= 1
+
+
+@pytest.mark.parametrize(
+    ("question", "groups"),
+    [("何曜日がいいですか。", "水曜日/いや木曜です"), ("何名様ですか。", "四人/やっぱり五人で")],
+)
+def test_a_bare_day_or_count_leaves_time_for_a_correction(bundled, question, groups):
+    assert dictated(asked(bundled, question), groups).answers == [groups.replace("/", "")]
+
+
 def test_a_hint_makes_an_early_yes_an_answer():
     for expect, kinds in [(None, []), ("yes_no", ["take_turn"])]:
         talk = Talk(scripted()).interim("").voice(False)
@@ -152,6 +166,22 @@ def test_urgency_takes_the_turn_at_once(bundled, profile, text):
     talk = asked(bundled, "最近はどうですか。", profile=profile, patience=3).say(text).wait(9)
     assert [(event.kind, event.reason) for event in talk.events] == [("take_turn", "urgent")]
     assert talk.waited == 0.2
+
+
+@pytest.mark.parametrize(
+    ("text", "urgent"),
+    [
+        ("主人が倒れて返事しないの", True),
+        ("餅が喉に詰まった", True),
+        ("知らない男が家に入ってきた", True),
+        ("傘立てが倒れちゃったの", False),
+        ("洗面所が詰まった", False),
+        ("猫が家に入ってきた", False),
+    ],
+)
+def test_a_plain_statement_is_urgent_by_what_it_says(bundled, text, urgent):
+    talk = asked(bundled, "どうしましたか。", profile="listening").say(text).wait(9)
+    assert (talk.turns[0].reason == "urgent") == urgent
 
 
 @pytest.mark.parametrize("text", ["去年は救急車に乗りましてね", "昔はよく兄が助けてくれたの"])

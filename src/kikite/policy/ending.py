@@ -12,12 +12,12 @@ from kikite.text.questions import asks, has_question_mark
 from kikite.tracking.heard import Heard
 
 FINISHED = 0.5
-_LIKELY, _SURELY_DIRECT, _SURELY_URGENT = 0.5, 0.8, 0.95
-_SURE_HOLD = 0.99
+_LIKELY, _SURELY_DIRECT, _SURELY_URGENT = 0.5, 0.8, 0.9
+_SURE_HOLD = 0.95
 #: A cry is short. A longer sentence may yet turn out to be a story.
 _CRY_CHARS = 16
 #: P(whole) from which a request or an answer is surely over, and from which it may be.
-_SURE, _MAYBE = 0.85, 0.3
+_SURE, _MAYBE = 0.85, 0.2
 #: P(shift) between which a reply in a chat is as likely to go on as not. Chosen on Hazumi.
 _SURE_SHIFT, _MAYBE_SHIFT = 0.65, 0.25
 #: Unless the model is this sure that て ends the turn, the wait outlasts a pause between clauses.
@@ -26,8 +26,6 @@ _SURE_REQUEST = 0.92
 _DICTATED = ("digits", "phone", "address", "spelling", "list")
 #: So are these, but more often a single part is all.
 _IN_TWO_PARTS = ("name", "date")
-#: "Where?" may be after a place or a whole address.
-_ADDRESS_UNITS = tuple("都道府県市区郡町村")
 _UNREAD = Intent(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, "none")
 
 
@@ -106,8 +104,6 @@ class Ending:
         text = self.heard.text
         if self._intent.ask == "name":
             return self._intent.whole < _SURE
-        if self._intent.ask == "open" and text.endswith(_ADDRESS_UNITS):
-            return True
         return self._intent.ask in _DICTATED and (
             self._intent.whole < _SURE or ends_in_noun(text) or bool(last_number(text).digits)
         )

@@ -66,7 +66,7 @@ _CLAUSE_CHARACTERS = 40
 _GRAVE_CHARACTERS = 500
 _TURN_CHARACTERS = 400
 #: Doubt costs a plain そうですか; a miss could answer a death with へえ.
-_SURELY_GLAD, _LIKELY_GRAVE = 0.88, 0.5
+_LIKELY_GLAD, _MAYBE_GRAVE, _LIKELY_GRAVE = 0.6, 0.05, 0.5
 
 
 def check_register(register: str) -> None:
@@ -122,7 +122,7 @@ class Responder:
         if self._grave_for_characters:
             return self._forms.past
         clause, mood = turn[-_CLAUSE_CHARACTERS:], self._read(turn)
-        if not mood or mood.glad < _SURELY_GLAD:
+        if not mood or mood.glad < _LIKELY_GLAD or mood.grave >= _MAYBE_GRAVE:
             explains = _EXPLANATION.search(clause)
             return self._forms.understanding if explains else self._neutral(clause)
         phrase = key_phrase(clause)
