@@ -25,9 +25,10 @@ from kikite.model.ears import NETWORK_FILE, Ears, EarSettings
 from kikite.runtime import open_session
 from recipes.bundled.written import written_files
 from recipes.ears.calibration import FIRST_FUSION, calibrate, read_dev, synthetic_dev
+from recipes.ears.distilling import distil
 from recipes.ears.export import export_network
 from recipes.ears.fine_tuning import Pupil, fine_tune
-from recipes.ears.network import ROWS, EarNetwork
+from recipes.ears.network import EarNetwork
 from recipes.ears.readers import ReadPause, read_pauses
 from recipes.ears.script import passages
 from recipes.ears.shares import speakers_of
@@ -66,6 +67,9 @@ def main() -> None:
     with fraction_done("Training") as report:
         checkpoint = args.work / f"ears-{args.passages}-{args.steps}.pt"
         fine_tune(pupil, sources, args.steps, checkpoint, report)
+    with fraction_done("Distilling") as report:
+        checkpoint = checkpoint.with_stem(f"{checkpoint.stem}-{args.student_steps}")
+        student = distil(pupil, sources, args.student_steps, checkpoint, report)
 
     script = passages(written_files(dev=True))[:_DEV_PASSAGES]
     said = synthetic_pauses(spoken(script, args.voices, args.work / "dev", dtype), words)
@@ -74,9 +78,9 @@ def main() -> None:
     timing, turn, class_weights = read_parts()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        export_network(pupil.network, folder / NETWORK_FILE)
-        head = torch.cat((pupil.head.weight.T, pupil.head.bias[None])).detach().numpy()
-        settings = EarSettings(ROWS, BUILT_IN_PROFILES, class_weights, FIRST_FUSION)
+        export_network(student.network, folder / NETWORK_FILE)
+        head = torch.cat((student.head.weight.T, student.head.bias[None])).detach().numpy()
+        settings = EarSettings(student.network.rows, BUILT_IN_PROFILES, class_weights, FIRST_FUSION)
         ears = calibrate(Ears(open_session(folder / NETWORK_FILE), settings, head), words, dev)
         ears.save_beside_network(folder, CARD.read_text(encoding="utf-8"))
         shutil.copy(LICENCES, folder)
@@ -92,6 +96,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default=Path("build/ears"))
     parser.add_argument("--passages", type=int, default=600, help="to synthesise, in hundreds")
     parser.add_argument("--steps", type=int, default=1200)
+    parser.add_argument("--student-steps", type=int, default=1600)
     parser.add_argument(
         "--precision",
         choices=("bfloat16", "float32"),

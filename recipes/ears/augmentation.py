@@ -57,6 +57,20 @@ class Augmenter:
 
     def __call__(self, example: EarExample, rng: np.random.Generator) -> tuple[Samples, NDArray]:
         """Power spectra, and the phoneme in each row."""
+        samples, hop, phonemes = self._respoken(example, rng)
+        return self._recorded(samples, hop, rng), phonemes
+
+    def pair(self, example: EarExample, rng: np.random.Generator) -> tuple[Samples, Samples]:
+        """Power spectra of the same voice and pace, clean and degraded."""
+        samples, hop, _ = self._respoken(example, rng)
+        return power_spectra(samples, self._rows, hop), self._recorded(samples, hop, rng)
+
+    def _recorded(self, samples: Samples, hop: int, rng: np.random.Generator) -> Samples:
+        return power_spectra(self._degrade(samples, rng), self._rows, hop) * _microphone(rng)
+
+    def _respoken(
+        self, example: EarExample, rng: np.random.Generator
+    ) -> tuple[Samples, int, NDArray]:
         # Resampling changes the voice and the pace; the hop then changes the pace alone.
         voice, hop = rng.uniform(0.88, 1.12), round(HOP * rng.uniform(0.9, 1.25))
         dropped = round((AFTER_S - rng.uniform(*_DECIDED_S)) * RATE)
@@ -70,11 +84,11 @@ class Augmenter:
         samples = soxr.resample(samples, RATE * voice, RATE, "LQ")
         if rng.random() < 0.6:
             samples = np.pad(samples, (max(0, samples_for(self._rows, hop) - len(samples)), 0))
-        power = power_spectra(self._degrade(samples, rng), self._rows, hop) * _microphone(rng)
 
         ago = dropped + (np.arange(self._rows)[::-1] * hop + WINDOW / 2) * voice
         rows_ago = np.where(ago < dropped + kept, ago // HOP, np.inf).clip(0, len(example.phonemes))
-        return power, np.append(example.phonemes[::-1], UNKNOWN_PHONEME)[rows_ago.astype(int)]
+        phonemes = np.append(example.phonemes[::-1], UNKNOWN_PHONEME)[rows_ago.astype(int)]
+        return samples, hop, phonemes
 
     def _degrade(self, samples: Samples, rng: np.random.Generator) -> Samples:
         if rng.random() < 0.35:

@@ -13,7 +13,7 @@ from recipes.ears.network import EarNetwork
 
 
 def export_network(network: EarNetwork, path: Path) -> None:
-    example = torch.ones(1, 2 * len(network.positions), BINS)
+    example = torch.ones(1, network.rows, BINS)
     program = torch.onnx.export(
         network.eval(), (example,), input_names=["power"], output_names=["embedding"], verbose=False
     )

@@ -73,10 +73,37 @@ def fine_tune(
     checkpoint: Path,
     on_progress: Callable[[float], None],
 ) -> None:
-    """`sources` are in the order of `BATCH`. A stopped run resumes from `checkpoint`."""
+    """`sources` are in the order of `BATCH`."""
     augment = Augmenter(sources[1], ROWS)
-    heads = [*pupil.head.parameters(), *pupil.phonemes.parameters()]
-    groups = [{"params": pupil.network.parameters()}, {"params": heads}]
+
+    def loss(rng: np.random.Generator) -> Tensor:
+        batch = drawn(sources, BATCH, rng)
+        power, phonemes = map(np.stack, zip(*(augment(each, rng) for each in batch), strict=True))
+        targets = np.stack([each.targets for each in batch])
+        return pupil(torch.tensor(power), torch.tensor(targets), torch.tensor(phonemes).long())
+
+    heads = nn.ModuleList((pupil.head, pupil.phonemes))
+    rates = dict(zip((pupil.network, heads), _RATES, strict=True))
+    optimise(pupil, rates, loss, steps, checkpoint, on_progress)
+
+
+def drawn(
+    sources: Sequence[Sequence[EarExample]], counts: Sequence[int], rng: np.random.Generator
+) -> list[EarExample]:
+    pairs = zip(sources, counts, strict=True)
+    return [each[i] for each, count in pairs for i in rng.integers(len(each), size=count)]
+
+
+def optimise(
+    pupil: nn.Module,
+    rates: dict[nn.Module, float],
+    loss: Callable[[np.random.Generator], Tensor],
+    steps: int,
+    checkpoint: Path,
+    on_progress: Callable[[float], None],
+) -> None:
+    """`rates` are the peak learning rates of its parts. A stopped run resumes from `checkpoint`."""
+    groups = [{"params": part.parameters()} for part in rates]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
     done = 0
     if checkpoint.exists():
@@ -84,17 +111,12 @@ def fine_tune(
         pupil.load_state_dict(weights)
         optimiser.load_state_dict(moments)
     for step in range(done, steps):
-        rng = np.random.default_rng(step)
         torch.manual_seed(step)
-        drawn = zip(sources, BATCH, strict=True)
-        batch = [each[i] for each, count in drawn for i in rng.integers(len(each), size=count)]
-        power, phonemes = map(np.stack, zip(*(augment(each, rng) for each in batch), strict=True))
-        targets = np.stack([each.targets for each in batch])
         fraction = (step + 0.5) / steps
-        for group, rate in zip(optimiser.param_groups, _RATES, strict=True):
+        for group, rate in zip(optimiser.param_groups, rates.values(), strict=True):
             group["lr"] = rate * min(fraction / 0.05, (1 - fraction) / 0.95)
         optimiser.zero_grad()
-        pupil(torch.tensor(power), torch.tensor(targets), torch.tensor(phonemes).long()).backward()
+        loss(np.random.default_rng(step)).backward()
         nn.utils.clip_grad_norm_(pupil.parameters(), 1.0, foreach=True)
         optimiser.step()
         if (step + 1) % _SAVED_EVERY == 0 or step + 1 == steps:

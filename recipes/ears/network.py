@@ -44,15 +44,16 @@ class Neighbours(nn.Module):
 
     def __init__(self, convolution: nn.Conv1d) -> None:
         super().__init__()
-        self.stride = convolution.stride[0]
+        #: The rows that it is worked out at.
+        self.rows = torch.arange(0, ROWS, convolution.stride[0])
         self.linear = nn.Linear(3 * convolution.in_channels, convolution.out_channels)
         self.linear.weight.data = convolution.weight.data.mT.flatten(1).contiguous()
         self.linear.bias = convolution.bias
 
     def forward(self, rows: Tensor) -> Tensor:
-        padded, count = functional.pad(rows, (0, 0, 1, 1)), rows.shape[1]
-        shifted = [padded[:, shift : shift + count : self.stride] for shift in range(3)]
-        return functional.gelu(self.linear(torch.cat(shifted, 2)))
+        threes = (self.rows[:, None] + torch.arange(3)).flatten()
+        rows = functional.pad(rows, (0, 0, 1, 1)).index_select(1, threes)
+        return functional.gelu(self.linear(rows.reshape(len(rows), len(self.rows), -1)))
 
 
 class EarNetwork(nn.Module):
@@ -65,17 +66,32 @@ class EarNetwork(nn.Module):
         self.stem = nn.Sequential(Neighbours(whisper.conv1), Neighbours(whisper.conv2))
         self.layers = nn.Sequential(*map(Layer, whisper.layers, STEPS))
         self.norm = whisper.layer_norm
+        self.rows, self.spans = ROWS, _SPANS
+
+    def narrow(self, rows: int, places: Tensor, steps: tuple[int, ...]) -> None:
+        """Hear fewer `rows`, and only the steps at `places`, counted back from the end."""
+        self.rows, self.spans = rows, self.spans[: steps[-1] // self.spans[0]]
+        self.positions = self.positions[places]
+        self.stem[0].rows, self.stem[1].rows = torch.arange(rows), rows + 2 * places
+        for layer, count in zip(self.layers, steps, strict=True):
+            layer.steps = count
 
     def log_mel(self, power: Tensor) -> Tensor:
         """The same at any gain."""
-        levels = (power @ self.filters + 1e-12).log10()
+        levels = (power[:, -self.rows :] @ self.filters + 1e-12).log10()
         return ((levels - levels.amax((1, 2), keepdim=True)).clamp(min=-_RANGE) + _PEAK + 4) / 4
 
+    def all_states(self, log_mel: Tensor) -> list[Tensor]:
+        found = [self.stem(log_mel) + self.positions]
+        for layer in self.layers:
+            found.append(layer(found[-1]))
+        return [*found[1:-1], self.norm(found[-1])]
+
     def states(self, log_mel: Tensor) -> Tensor:
-        return self.norm(self.layers(self.stem(log_mel) + self.positions))
+        return self.all_states(log_mel)[-1]
 
     def embed(self, states: Tensor) -> Tensor:
-        spans = states[:, -sum(_SPANS) :].split(_SPANS, 1)
+        spans = states[:, -sum(self.spans) :].split(self.spans, 1)
         return torch.cat([span.mean(1) for span in spans], 1)
 
     def forward(self, power: Tensor) -> Tensor:
