@@ -77,7 +77,7 @@ def test_a_call_replays_to_the_same_events_and_is_private(model, speech, tmp_pat
     assert "軽井沢" not in caplog.text
 
 
-@pytest.mark.parametrize("seed", range(20, 40, 3))
+@pytest.mark.parametrize("seed", range(22, 42, 3))
 def test_calls_with_any_recogniser_replay_exactly(model, tmp_path, seed):
     class Recording:
         def listener(self, **options):
@@ -91,6 +91,16 @@ def test_calls_with_any_recogniser_replay_exactly(model, tmp_path, seed):
         turn.time for turn in record.turns
     ]
     assert not changes_of(call)
+    assert call.asides == list(listener.set_aside)
+
+
+def test_a_replay_has_all_that_was_set_aside_though_a_listener_lists_a_hundred(model, tmp_path):
+    talk = Talk(model, sample_rate=None, record=tmp_path).text("").agent(True, "ご説明します")
+    for _ in range(120):
+        talk.wait(1).sound(0.3).interim("うん").wait(0.1).text("うんうん")
+    assert [each.text for each in replayed(talk.close().listener, model).asides] == [
+        "うんうん"
+    ] * 120
 
 
 @pytest.mark.parametrize("form", [np.float32, np.float64, np.int16, bytes])

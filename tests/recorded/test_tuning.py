@@ -65,6 +65,10 @@ def test_a_learnt_pace_halves_the_cut_offs_of_unseen_calls(model, calls, train, 
     (cut_before, wait_before), (cut, wait) = (play(m, range(100, 106)) for m in (model, tuned))
     assert (cut_before, cut <= 6, wait <= wait_before) == (12, True, True)
     assert "Not a fair test" in run("evaluate", calls, "--model", tuned.folder).stdout
+    play(tuned, [0], record=(later := tuned.folder.with_name("later")))
+    again = run("train", later, "--out", later / "again", "--json").stdout
+    assert json.loads(again)["recommended"] == str(tuned.folder)
+    assert kikite.load(later / "again").paces == tuned.paces
     stored = "".join(path.read_text("utf-8") for path in (tuned.folder / "pace").iterdir())
     assert not any(words in stored for words in (*THINGS, "ご用件"))
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -158,13 +157,11 @@ class WatchedListener(Listener):
 
     def _note_asides(self) -> None:
         """The listener lists only the latest, and may take one back."""
-        listed = self.set_aside
-        if listed != self._listed:
-            since = listed[0].time if listed else inf
-            gone = [each for each in self._listed if each not in listed and each.time < since]
-            if len(listed) < len(self._listed):
-                gone = []
-            self.asides[len(self.asides) - len(self._listed) :] = [*gone, *listed]
+        before, listed = self._listed, self.set_aside
+        if listed != before:
+            moved_on = len(listed) >= len(before) and listed[0] in before
+            older = before[: before.index(listed[0])] if moved_on else ()
+            self.asides[len(self.asides) - len(before) :] = [*older, *listed]
             self._listed = listed
 
     def _close_silence(self, now: float) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from kikite.commands.data_options import show_notes
-from kikite.commands.model_option import BUNDLED_NAME
+from kikite.commands.model_option import BUNDLED_NAME, load_named
 from kikite.commands.progress import fraction_done, stages_done
 from kikite.evaluation.call_results import CALLS_FORMAT_VERSION, evaluate_calls
 from kikite.evaluation.call_shelf import CallShelf
@@ -53,20 +53,22 @@ def train_on_recorded(
     as_json: bool,
     skip_broken: bool,
 ) -> None:
-    model = load(base)
+    named = load_named(base or BUNDLED_NAME)
+    shelf = CallShelf(calls, named, skip_broken)
+    model = named if base else shelf.latest_model()
     with stages_done() as progress:
-        tuning = tune(CallShelf(calls, model, skip_broken), model, out, plan, progress)
+        tuning = tune(shelf, model, out, plan, progress)
     show_notes(tuning.notes)
-    start = base or BUNDLED_NAME
+    start = base or model.identity.folder or BUNDLED_NAME
     verdict = (
-        f"Wrote {out}, with {tuning.chosen}. It holds for the profile {tuning.profile}."
+        f"Wrote {out}: {start} with {tuning.chosen}, for the profile {tuning.profile}."
         if tuning.chosen
         else f"These calls don't support a gain. {tuning.why_not} Keep using the starting model "
         f"({start}): {out} is only a copy of it."
     )
     if as_json:
         recommended = str(out) if tuning.chosen else start
-        typer.echo(to_json({"out": out, "recommended": recommended} | plain(tuning)))
+        typer.echo(to_json({"out": out, "from": start, "recommended": recommended} | plain(tuning)))
         show_notes([verdict])
         return
     blocks: list[Block] = []

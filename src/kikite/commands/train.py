@@ -26,7 +26,11 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="The new model folder.")],
     base: Annotated[
         str | None,
-        typer.Option("--from", metavar="MODEL", help="The model to adapt; else the bundled one."),
+        typer.Option(
+            "--from",
+            metavar="MODEL",
+            help="The model to adapt; else the bundled one, or the calls' own.",
+        ),
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start from random weights.")] = False,
     part: Annotated[

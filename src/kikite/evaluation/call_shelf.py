@@ -43,6 +43,11 @@ class CallShelf:
             else:
                 self.calls.setdefault(call.opening.id, call)
 
+    def latest_model(self) -> Model:
+        """The one that took the latest call, and so is presumably in use."""
+        latest = max(self.calls.values(), key=lambda call: call.opening.started, default=None)
+        return (latest and self._models.of(latest)) or self._stand_in
+
     def replay(self, call_id: str, judges: Sequence[Model], with_sounds: bool = False) -> Rerun:
         """The call's own model is the first judge of each silence, and `judges` follow."""
         call = self.calls[call_id]

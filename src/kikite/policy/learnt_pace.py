@@ -51,6 +51,7 @@ def _traits(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> Traits:
     if heard.usual_pause_s:
         traits["pauses"] = log(heard.usual_pause_s / _USUAL_PAUSE_S)
     if heard.agent.context:
+        # A bot asks the same questions again and again. Models get shared, so only a hash is kept.
         prompt = heard.agent.context[-_PROMPT_CHARS:].encode(errors="replace")
         traits[f"prompt:{crc32(prompt):08x}"] = 1.0
     if by_ear:
@@ -59,9 +60,8 @@ def _traits(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> Traits:
     if intent := ending.read:
         traits["whole"] = _evidence(intent.whole)
         traits[f"asked:{intent.ask}"] = 1.0
-        traits["length"] = traits[f"length:{intent.ask}"] = log(
-            max(len(heard.text), 1) / _USUAL_CHARS
-        )
+        length = log(max(len(heard.text), 1) / _USUAL_CHARS)
+        traits["length"] = traits[f"length:{intent.ask}"] = length
     return traits
 
 
@@ -69,7 +69,7 @@ def _last_sounds(text: str) -> Iterator[str]:
     """Particles and inflections by their kana, and anything else only by its script."""
     kana = _KANA_END.search(text[-2:])
     if kana:
-        yield from {f"ends:{kana[0]}", f"ends:{kana[0][-1]}"}
+        yield from (f"ends:{kana[0]}", f"ends:{kana[0][-1]}")
     else:
         yield "ends:digit" if text[-1:].isnumeric() else "ends:word"
 

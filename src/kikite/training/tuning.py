@@ -162,10 +162,7 @@ class _Tuner:
                 turns.setdefault(profile, []).extend(call_turns.turns_of(opening.id, own, wav))
         self._notes += [*self._shelf.skipped, *caveats.lines()]
         if others:
-            self._notes.append(
-                f"Calls that were recorded with another model than the starting one: {others:,}. "
-                "To improve on that model, name it with --from."
-            )
+            self._notes.append(f"Calls that another model than the starting one took: {others:,}.")
         return silences, turns
 
     def _too_little(self) -> str:
