@@ -82,7 +82,7 @@ def arrivals(record: CallRecord) -> dict[Sound, float]:
 
 
 def _speeches_before(record: CallRecord, time: float) -> int:
-    return sum(speech.start < time for speech in record.speeches)
+    return sum(speech.start < time or speech.end <= time for speech in record.speeches)
 
 
 def _required_words(record: CallRecord) -> set[Sound]:

@@ -166,3 +166,21 @@ def test_an_empty_final_takes_back_only_words_that_had_no_sound():
 def test_a_backchannel_that_an_ending_follows_was_a_word():
     talk = Talk(scripted()).agent(True, ASKS).wait(0.5).text("はは").wait(1.1).text("が転びました")
     assert talk.agent(False).wait(9).answers == ["ははが転びました"]
+
+
+def test_a_word_after_an_invention_in_one_final_is_kept():
+    talk = call().wait(2).sound(0.45).wait(0.5).text(INVENTED + "二人")
+    assert talk.wait(9).answers == [INVENTED + "二人"]
+
+
+def test_a_quotation_that_a_final_cuts_from_its_sentence_is_no_echo():
+    talk = call().agent(True, "金曜日の午後三時に、お待ちしております。").wait(0.1).voice(True)
+    talk.wait(0.8).text("金曜日の午後", until=1.9).wait(1).voice(False).agent(False)
+    talk.text("じゃなくて朝です", until=2.9).wait(9)
+    assert talk.answers == ["金曜日の午後じゃなくて朝です"]
+
+
+def test_a_yes_that_comes_too_soon_to_be_of_the_sound_over_the_agent_is_kept():
+    talk = call().late("予約したいです", lag_s=1.5).answer(ASKS).wait(1.5)
+    talk.agent(True, "もしもし、聞こえておりますでしょうか。").wait(0.2).sound(0.3).wait(0.1)
+    assert talk.text("ええ").wait(3).agent(False).wait(9).answers[-1] == "ええ"

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from math import inf
 
 from kikite.text.morae import speech_s
 from kikite.text.overlap import interruption_probability
 from kikite.text.questions import has_question_mark
 from kikite.text.spelling import is_number
+from kikite.text.tokens import tokenise
 from kikite.tracking import TICK_S
 from kikite.tracking.agent_speech import AgentSpeech
 from kikite.tracking.lag import FASTEST
+from kikite.tracking.revisions import opens_phrase
 from kikite.tracking.segments import MISSED_CHARS, Result, Segment, normalised_end
 from kikite.tracking.speech import Stretch, sound_s
 
@@ -42,11 +45,22 @@ def may_be_partly_said(written: str, sounds: Sequence[Stretch]) -> bool:
     if not sounds:
         return False
     last = sounds[-1]
-    sentences = [text for each in _SENTENCE_END.split(written) if (text := normalised_end(each))]
-    if len(sentences) > 1 and not has_no_sound(sentences[0], last.length_s, asked=False):
+    sentences = _sentences(written)
+    ends = [sentences[0], sentences[-1]] if len(sentences) > 1 else []
+    if any(not has_no_sound(text, last.length_s, asked=False) for text in ends):
         return True
     in_two_parts = len(sounds) > 1 and last.start - sounds[-2].end < _PARTS_APART_S
     return in_two_parts or _NOISE_S <= last.length_s < inf
+
+
+def _sentences(written: str) -> list[str]:
+    """Normalised. With no marks, one ends where a new phrase follows an auxiliary."""
+    sentences = []
+    for text in filter(None, map(normalised_end, _SENTENCE_END.split(written))):
+        ends = (word.start + len(word.text) for word in tokenise(text) if word.pos[0] == "助動詞")
+        cuts = [0, *(end for end in ends if opens_phrase(text[:end], text[end:])), len(text)]
+        sentences += [text[start:end] for start, end in pairwise(cuts)]
+    return sentences
 
 
 def is_sent_again(

@@ -173,7 +173,9 @@ class Coverage:
         spoken_by = result.time if result.until is None else min(result.time, result.until)
         oldest = spoken_by - max(LATEST_RESULT_S, self.habits.bound_s)
         stretches = self._speech.between(since, inf)
-        return [s for s in stretches if s.end + _PATIENCE_A_SECOND * s.length_s > oldest]
+        # Interim words are given so long only if there is no later speech for them to be of.
+        recent = [] if result.final else [each for each in stretches if each.end > oldest]
+        return recent or [s for s in stretches if s.end + _PATIENCE_A_SECOND * s.length_s > oldest]
 
 
 def _lag_s(result: Result, found: Placement) -> float:

@@ -151,13 +151,15 @@ class Repetition:
         often_said_twice = opening_s < _WORD_S or (resending.just_now and number)
         if resending.segment_goes_on and (self.runs_on or not number):
             return -inf
-        if self.runs_on and not often_said_twice:
+        if self.runs_on and not (often_said_twice or number):
             return -inf
         if self._grew and not number:
             return _REPEATING_MARGIN
         plain = self._plain and not self.runs_on and (number or opening_s < _PHRASE_S)
         if plain or (resending.just_now and often_said_twice):
             return _PLAIN_MARGIN
+        if self.runs_on and number:
+            return 0.0
         if self.runs_on or self._coverage.ends_in_speech():
             return _REPEATING_MARGIN
         if number and self._same_turn:

@@ -13,8 +13,9 @@ from kikite.tracking.speech import SpeechLog, Stretch
 
 #: A result that is this many spreads from the usual lag is of other speech.
 _UNTIMELY_SPREADS = 2.5
-#: So is one that comes this much sooner than usual, however widely the lag has varied.
-_SOONER_S = 2.0
+#: So is one that takes half the usual time, however widely the lag has varied. The difference
+#: must be more than jitter, and need be no more than this.
+_JITTER_S, _SOONER_S = 0.5, 2.0
 #: No recogniser has words this soon after speech begins.
 _FIRST_WORD_S = 0.25
 
@@ -68,7 +69,8 @@ class Locator:
             return not found.start <= result.until <= found.end + READS_ON_S
         lag = self._habits.of_kind(result.final)
         lag_s, doubt_s = result.time - found.end, _UNTIMELY_SPREADS * lag.spread_s
-        soonest_s = max(lag.confirmed_s - doubt_s, lag.usual_s - _SOONER_S)
+        sooner_s = min(max(lag.usual_s / 2, _JITTER_S), _SOONER_S)
+        soonest_s = max(lag.confirmed_s - doubt_s, lag.usual_s - sooner_s)
         return lag.known and not soonest_s <= lag_s <= lag.usual_s + doubt_s
 
     def spoken_from(self, result: Result) -> float:

@@ -12,6 +12,7 @@ from kikite.text.urgency import is_cry
 from kikite.tracking import NEVER, TICK_S, asides, echo
 from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.coverage import Coverage
+from kikite.tracking.lag import FINAL_SLACK_S
 from kikite.tracking.ledger import Ledger
 from kikite.tracking.locating import Locator
 from kikite.tracking.revisions import opens_phrase
@@ -128,9 +129,7 @@ class Sieve:
         if after is None:
             return
         for segment in reversed(recent):
-            if segment.aside == "backchannel" and after.start - segment.end <= _reach_s(
-                segment, after
-            ):
+            if self._opens(segment, after):
                 kept = self._ledger.amend(segment, aside=None, on_trial=False)
                 after = min(after, kept, key=attrgetter("start"))
 
@@ -146,11 +145,19 @@ class Sieve:
                 taken = True
         return taken
 
+    def _opens(self, segment: Segment, after: Segment) -> bool:
+        gap_s = after.start - segment.end
+        if segment.aside == "echo":
+            # The user may quote the agent and go on, in a sound that a final cuts in two.
+            return segment.heard and after.heard and gap_s == 0
+        return segment.aside == "backchannel" and gap_s <= _reach_s(segment, after)
+
     def _speech_without_words(self, segment: Segment, by: float) -> list[Stretch]:
         others = [each for each in self._ledger.recent if each.heard and each.aside != "no_sound"]
+        reached = segment.sent_at if segment.until is None else segment.until + FINAL_SLACK_S
         speech = [
             stretch
-            for stretch in self._speech.between(segment.start, min(by, segment.sent_at))
+            for stretch in self._speech.between(segment.start, min(by, segment.sent_at, reached))
             if not any(each.start < stretch.end and stretch.start < each.end for each in others)
             and not self._is_backchannel(segment, stretch.start, stretch)
         ]
