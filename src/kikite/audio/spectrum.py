@@ -20,6 +20,8 @@ def power_spectra(samples: NDArray[np.float32], rows: int, hop: int = HOP) -> ND
     padded = np.zeros(needed, np.float32)
     if len(heard):
         padded[-len(heard) :] = heard - heard.mean()
-    spectra = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::hop] * _HANN)
-    power: NDArray[np.float32] = np.square(spectra.real) + np.square(spectra.imag)
-    return power
+    frames = np.ndarray((rows, WINDOW), np.float32, padded, strides=(4 * hop, 4)) * _HANN
+    # NumPy would work in float64 anyway, but its own conversion is slower.
+    parts = np.fft.rfft(frames.astype(np.float64)).astype(np.complex64).view(np.float32)
+    parts *= parts
+    return parts[:, ::2] + parts[:, 1::2]
