@@ -27,7 +27,7 @@ from recipes.bundled.written import written_files
 from recipes.ears.calibration import FIRST_FUSION, calibrate, read_dev, synthetic_dev
 from recipes.ears.distilling import distil
 from recipes.ears.export import export_network
-from recipes.ears.fine_tuning import Pupil, fine_tune
+from recipes.ears.fine_tuning import Teacher, fine_tune
 from recipes.ears.network import EarNetwork
 from recipes.ears.readers import ReadPause, read_pauses
 from recipes.ears.script import passages
@@ -63,13 +63,13 @@ def main() -> None:
     ]
     print("Pauses to learn from:", *map(len, sources), flush=True)
     torch.manual_seed(0)
-    pupil = Pupil(EarNetwork(starting_encoder()), dtype)
+    teacher = Teacher(EarNetwork(starting_encoder()), dtype)
     with fraction_done("Training") as report:
         checkpoint = args.work / f"ears-{args.passages}-{args.steps}.pt"
-        fine_tune(pupil, sources, args.steps, checkpoint, report)
+        fine_tune(teacher, sources, args.steps, checkpoint, report)
     with fraction_done("Distilling") as report:
         checkpoint = checkpoint.with_stem(f"{checkpoint.stem}-{args.student_steps}")
-        student = distil(pupil, sources, args.student_steps, checkpoint, report)
+        student = distil(teacher, sources, args.student_steps, checkpoint, report)
 
     script = passages(written_files(dev=True))[:_DEV_PASSAGES]
     said = synthetic_pauses(spoken(script, args.voices, args.work / "dev", dtype), words)

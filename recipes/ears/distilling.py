@@ -1,4 +1,4 @@
-"""The ears that ship: a narrower copy of the trained ones, at under half the cost.
+"""The ears that ship: a narrower copy of the trained ones, with under half the arithmetic.
 
 It hears degraded sound, and learns what its teacher makes of the clean sound, layer by layer.
 """
@@ -15,7 +15,7 @@ from kikite.audio import RATE
 from kikite.model.ears import TRP_COLUMN
 from recipes.ears.augmentation import Augmenter
 from recipes.ears.examples import AFTER_S, ENDED, TARGETS, EarExample
-from recipes.ears.fine_tuning import Pupil, drawn, optimise
+from recipes.ears.fine_tuning import Teacher, drawn, optimise
 from recipes.ears.network import ROWS, WIDTH
 
 #: It takes each of the last 16 steps, and every other one before them.
@@ -30,7 +30,7 @@ _LOGIT_WEIGHTS = torch.tensor(
 
 
 class Student(nn.Module):
-    def __init__(self, teacher: Pupil) -> None:
+    def __init__(self, teacher: Teacher) -> None:
         super().__init__()
         self.network, self.head = deepcopy(teacher.network), deepcopy(teacher.head)
         self.network.narrow(_ROWS, _PLACES, _STEPS)
@@ -40,7 +40,7 @@ class Student(nn.Module):
         self.head.weight = nn.Parameter(kept.clone())
         self.requires_grad_()
 
-    def loss(self, teacher: Pupil, clean: Tensor, degraded: Tensor) -> Tensor:
+    def loss(self, teacher: Teacher, clean: Tensor, degraded: Tensor) -> Tensor:
         heard, own_heard = teacher.network.log_mel(clean), self.network.log_mel(degraded)
         with torch.autocast("cpu", torch.bfloat16, enabled=teacher.dtype == torch.bfloat16):
             with torch.no_grad():
@@ -56,7 +56,7 @@ class Student(nn.Module):
 
 
 def distil(
-    teacher: Pupil,
+    teacher: Teacher,
     sources: Sequence[Sequence[EarExample]],
     steps: int,
     checkpoint: Path,

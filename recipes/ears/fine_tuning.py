@@ -25,7 +25,7 @@ _MASKED_BANDS = 12
 _SAVED_EVERY = 100
 
 
-class Pupil(nn.Module):
+class Teacher(nn.Module):
     """The network with its heads. Naming each phoneme teaches it to hear Japanese endings."""
 
     def __init__(self, network: EarNetwork, dtype: torch.dtype) -> None:
@@ -67,7 +67,7 @@ class Pupil(nn.Module):
 
 
 def fine_tune(
-    pupil: Pupil,
+    teacher: Teacher,
     sources: Sequence[Sequence[EarExample]],
     steps: int,
     checkpoint: Path,
@@ -80,11 +80,11 @@ def fine_tune(
         batch = drawn(sources, BATCH, rng)
         power, phonemes = map(np.stack, zip(*(augment(each, rng) for each in batch), strict=True))
         targets = np.stack([each.targets for each in batch])
-        return pupil(torch.tensor(power), torch.tensor(targets), torch.tensor(phonemes).long())
+        return teacher(torch.tensor(power), torch.tensor(targets), torch.tensor(phonemes).long())
 
-    heads = nn.ModuleList((pupil.head, pupil.phonemes))
-    rates = dict(zip((pupil.network, heads), _RATES, strict=True))
-    optimise(pupil, rates, loss, steps, checkpoint, on_progress)
+    heads = nn.ModuleList((teacher.head, teacher.phonemes))
+    rates = dict(zip((teacher.network, heads), _RATES, strict=True))
+    optimise(teacher, rates, loss, steps, checkpoint, on_progress)
 
 
 def drawn(
@@ -95,7 +95,7 @@ def drawn(
 
 
 def optimise(
-    pupil: nn.Module,
+    module: nn.Module,
     rates: dict[nn.Module, float],
     loss: Callable[[np.random.Generator], Tensor],
     steps: int,
@@ -108,7 +108,7 @@ def optimise(
     done = 0
     if checkpoint.exists():
         done, weights, moments = torch.load(checkpoint, weights_only=True)
-        pupil.load_state_dict(weights)
+        module.load_state_dict(weights)
         optimiser.load_state_dict(moments)
     for step in range(done, steps):
         torch.manual_seed(step)
@@ -117,9 +117,9 @@ def optimise(
             group["lr"] = rate * min(fraction / 0.05, (1 - fraction) / 0.95)
         optimiser.zero_grad()
         loss(np.random.default_rng(step)).backward()
-        nn.utils.clip_grad_norm_(pupil.parameters(), 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
         optimiser.step()
         if (step + 1) % _SAVED_EVERY == 0 or step + 1 == steps:
             with replacing(checkpoint) as draft:
-                torch.save((step + 1, pupil.state_dict(), optimiser.state_dict()), draft)
+                torch.save((step + 1, module.state_dict(), optimiser.state_dict()), draft)
         on_progress(fraction)

@@ -82,6 +82,7 @@ class EarNetwork(nn.Module):
         return ((levels - levels.amax((1, 2), keepdim=True)).clamp(min=-_RANGE) + _PEAK + 4) / 4
 
     def all_states(self, log_mel: Tensor) -> list[Tensor]:
+        """What each layer gives. The last is normalised."""
         found = [self.stem(log_mel) + self.positions]
         for layer in self.layers:
             found.append(layer(found[-1]))

@@ -6,7 +6,7 @@ from transformers.models.whisper.modeling_whisper import WhisperEncoder
 from recipes.ears.augmentation import UNKNOWN_PHONEME, Augmenter
 from recipes.ears.distilling import Student, distil
 from recipes.ears.examples import EarExample, targets_of
-from recipes.ears.fine_tuning import Pupil
+from recipes.ears.fine_tuning import Teacher
 from recipes.ears.network import ROWS, EarNetwork
 from recipes.ears.script import passages
 from recipes.ears.shares import speakers_of
@@ -57,7 +57,7 @@ def test_the_clean_and_the_degraded_copy_keep_in_step():
 def test_a_student_takes_its_teachers_own_steps_and_leaves_the_teacher_alone(tmp_path):
     torch.manual_seed(0)
     encoder = WhisperEncoder(WhisperConfig(encoder_ffn_dim=8))
-    teacher = Pupil(EarNetwork(encoder), torch.float32)
+    teacher = Teacher(EarNetwork(encoder), torch.float32)
     power = torch.rand(1, ROWS, 201)
     before = teacher.network(power)
     taught, own = (
