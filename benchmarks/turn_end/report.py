@@ -1,12 +1,21 @@
 """The figures as Markdown tables, and as a plot."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.turn_end.comparison import BUDGETS, SMART_TURN, WIDEBAND, Comparison, Point, Row
+from benchmarks.turn_end.comparison import (
+    BUDGETS,
+    SMART_TURN,
+    TIMER,
+    WIDEBAND,
+    Comparison,
+    Point,
+    Row,
+)
 from benchmarks.turn_end.cost import Cost
 
 PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
@@ -15,27 +24,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
 def tables(comparison: Comparison, costs: Sequence[Cost]) -> dict[str, str]:
     """By the name that marks each one's place in the docs."""
     budgets = [f"{budget:.0%} budget" for budget in BUDGETS]
-    counts = comparison.counts.items()
     return {
-        "data": table(
-            ["Condition", "Speakers", "Turn ends", "Pauses"],
-            ([name, comparison.speakers, *count] for name, count in counts),
-        ),
-        "waits": table(
-            ["Condition", "System", *budgets],
-            (
-                [row.condition, row.system, *(_wait(p.wait_s, p.cut_offs) for p in _points(row))]
-                for row in comparison.rows
-            ),
-        ),
-        "paired": table(
-            ["Condition", "System", *budgets],
-            (
-                [row.condition, row.system, *map(_paired, _points(row))]
-                for row in comparison.rows
-                if row.system != SMART_TURN
-            ),
-        ),
+        "waits": table(["Condition", "System", *budgets], _wait_rows(comparison)),
         "defaults": table(
             ["System", "Mean wait (cut-offs)"],
             ([name, _wait(*found)] for name, found in comparison.defaults.items()),
@@ -78,18 +68,24 @@ def plot(comparison: Comparison, path: Path) -> None:
     figure.savefig(path, dpi=130)
 
 
-def _points(row: Row) -> list[Point]:
-    return [point for point in row.points if point.budget in BUDGETS]
+def _wait_rows(comparison: Comparison) -> Iterator[list[str]]:
+    for condition, rows in groupby(comparison.rows, lambda row: row.condition):
+        counts = comparison.counts.get(condition)
+        title = condition + (": {} ends, {} pauses".format(*counts) if counts else "")
+        for row in rows:
+            if row.system != TIMER or condition == WIDEBAND:
+                points = (point for point in row.points if point.budget in BUDGETS)
+                yield [title, row.system, *(_beside_peer(row, point) for point in points)]
+                title = ""
 
 
 def _wait(wait_s: float, cut_offs: float) -> str:
     return f"{1000 * wait_s:.0f} ms ({cut_offs:.1%})"
 
 
-def _paired(point: Point) -> str:
-    low, high = point.ratio_interval
-    fewest, most = (100 * share for share in point.extra_cut_offs_interval)
-    return f"{point.ratio:.2f} ({low:.2f} to {high:.2f}); {fewest:+.1f} to {most:+.1f}"
+def _beside_peer(row: Row, point: Point) -> str:
+    ratio = "" if row.system == SMART_TURN else f" ×{point.ratio:.2f}"
+    return _wait(point.wait_s, point.cut_offs) + ratio
 
 
 def _cost(cost: Cost) -> list[str]:
