@@ -104,3 +104,18 @@ def test_a_final_that_finishes_the_answered_sentence_revises_it():
         "駅まで歩きましたけど疲れました",
         "revised",
     )
+
+
+def test_words_that_were_set_aside_are_not_taken_off_the_next_result():
+    talk = (
+        call()
+        .sound(0.9)
+        .text("来週の予約を")
+        .wait(0.3)
+        .sound(1.2)
+        .text("来週の予約を変更してください")
+    )
+    talk.wait(3).agent(True, "金曜日の午後に変更します。").wait(0.1).sound(0.8).text("金曜日の午後")
+    talk.wait(1).agent(False).wait(0.5).sound(1.7).text("金曜日の午後じゃなくて朝です").wait(9)
+    assert talk.asides == [("金曜日の午後", "echo")]
+    assert talk.answers[-1] == "金曜日の午後じゃなくて朝です"

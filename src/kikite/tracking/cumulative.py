@@ -43,6 +43,8 @@ class Repetition:
         self._from_scratch = False
         #: The delivered words since the last final, which the next final may yet hold.
         self._unfinalised = ""
+        #: The last words that were set aside. A user who says them anew must not lose them.
+        self._undelivered = ""
 
     def repeats_last_final(self, written: str) -> bool:
         return self._after_last_final(written) == ""
@@ -118,6 +120,9 @@ class Repetition:
     def note_turn_taken(self) -> None:
         self._same_turn = False
 
+    def note_set_aside(self, written: str) -> None:
+        self._undelivered = written
+
     def _note_unfinalised(self, delivered: str) -> None:
         self._unfinalised = join_written(self._unfinalised, delivered)[-KEPT_CHARS:]
 
@@ -151,11 +156,15 @@ class Repetition:
         often_said_twice = opening_s < _WORD_S or (resending.just_now and number)
         if resending.segment_goes_on and (self.runs_on or not number):
             return -inf
+        if self._closed.written == self._undelivered and not self._grew:
+            return _PLAIN_MARGIN
         if self.runs_on and not (often_said_twice or number):
             return -inf
         if self._grew and not number:
             return _REPEATING_MARGIN
         plain = self._plain and not self.runs_on and (number or opening_s < _PHRASE_S)
+        if plain and number:
+            return inf
         if plain or (resending.just_now and often_said_twice):
             return _PLAIN_MARGIN
         if self.runs_on and number:
@@ -164,7 +173,7 @@ class Repetition:
             return _REPEATING_MARGIN
         if number and self._same_turn:
             # 12 may well be followed by 1234, but an area code doesn't come twice.
-            return _REPEATING_MARGIN if opening[0] == "0" else _MARGINS[-1][1]
+            return _REPEATING_MARGIN if opening[0] == "0" else _PLAIN_MARGIN
         opening_s *= self._is_of_same_turn(part)
         return next(margin for least_s, margin in _MARGINS if opening_s >= least_s)
 

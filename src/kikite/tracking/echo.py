@@ -72,7 +72,10 @@ def echoes_agent(segment: Segment, agent: AgentSpeech, line_echoes: bool) -> boo
     if segment.end > agent.end + TAIL_S or len(text) < _ECHOING_LINE_CHARS:
         return False
     match = _match(text, agent.text)
-    if match is None or match.left_over > 1 or (match.swaps_kanji and len(text) < _SURE_CHARS):
+    if match is None or (match.swaps_kanji and len(text) < _SURE_CHARS):
+        return False
+    # A stray letter is a recogniser's guess, unless the sound went on and stopped the agent.
+    if match.left_over > (not agent.yielded):
         return False
     if len(text) < (_SURE_CHARS if match.offset else _OPENING_CHARS) and not line_echoes:
         return False

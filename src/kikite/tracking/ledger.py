@@ -124,8 +124,11 @@ class Ledger:
             )
 
     def retract(self, words: str) -> None:
-        """The open segment corrects these words, with which the answered turn ended."""
-        self._answered = self._answered.removesuffix(words)
+        """The open segment corrects these words, with which a turn that was taken ended."""
+        if self._delivered.endswith(words):
+            self._delivered = self._delivered.removesuffix(words)
+        else:
+            self._answered = self._answered.removesuffix(words)
 
     def let_answer_stand(self) -> None:
         """Late words go to the agent as a turn of their own, without the answered one."""

@@ -89,6 +89,7 @@ def _pace_cost(spoken_s: float, words_s: float) -> float:
 
 
 def _lag_cost(lag_s: float, lag: Lag) -> float:
+    too_slow_s = max(0.0, lag_s - max(_SLOWEST_S, lag.usual_s))
     if not lag.known:
-        return _LAG_A_SECOND * lag_s + max(0.0, lag_s - _SLOWEST_S)
-    return min(((lag_s - lag.usual_s) / lag.spread_s) ** 2 / 2, _WORST_LAG)
+        return _LAG_A_SECOND * lag_s + too_slow_s
+    return min(((lag_s - lag.usual_s) / lag.spread_s) ** 2 / 2, _WORST_LAG) + too_slow_s

@@ -88,6 +88,9 @@ class SegmentFinder:
     def note_turn_taken(self) -> None:
         self._repetition.note_turn_taken()
 
+    def note_set_aside(self, segment: Segment) -> None:
+        self._repetition.note_set_aside(segment.written)
+
     def _next_utterance(self, draft: Segment, result: Result) -> str:
         """What the result adds to a draft that is done with, if that is another utterance."""
         if draft.waiting or self.in_pieces or not (draft.answered or draft.aside):
@@ -140,6 +143,7 @@ class SegmentFinder:
             return False
         restarts = len(result.written) < len(self._draft.latest) and not result.final
         long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
+        agent_spoke |= bool(draft.aside) and draft.end <= self._agent.last_stop
         return spoke_again + restarts + agent_spoke + long_after >= 2
 
     def _spoke_again(self, draft: Segment, result: Result) -> bool:

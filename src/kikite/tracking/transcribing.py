@@ -100,7 +100,10 @@ class Transcriber:
         if found is None or draft.heard or not self._locator.may_be_unheard(result, found):
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
-        safer = not self._agent.was_speaking(self._locator.spoken_from(result))
+        spoken = self._locator.spoken_from(result)
+        safer = not self._agent.was_speaking(spoken) or self._agent.at(spoken).is_answered_at(
+            spoken
+        )
         stale = result.time - found.end > LATEST_RESULT_S
         unlikely = result.time - found.end > self._coverage.habits.bound_s + _LONG_AGO_S
         suspect = unlikely or self.sieve.is_beside_agent(found.start)
@@ -174,6 +177,8 @@ class Transcriber:
             if not segment.abandoned:
                 self.sieve.drop_superseded(segment)
             self.sieve.note_closed(segment)
+            if segment.aside and segment.aside != "repeat":
+                self.segments.note_set_aside(segment)
             self.sieve.end_trials(self._coverage.claimed, segment.sent_at)
             self.sieve.take_back_openings()
 
