@@ -24,6 +24,11 @@ def reply(talk):
     return talk.agent(True, LINE).wait(2).agent(False).wait(0.5)
 
 
+def hold(talk):
+    talk.agent(True, "会員番号をお願いします").wait(2).agent(False).wait(0.5)
+    return talk.say("ちょっと待ってください").wait(8)
+
+
 def interrupt(talk, after_s, words, length_s=1.2):
     talk.agent(True, LINE).wait(after_s).sound(length_s).text(words).agent(False).wait(1.5)
     return reply(talk)
@@ -56,7 +61,7 @@ def faults(figures):
         (lambda t: reply(ask(t.agent(True, "え").wait(0.3).agent(False).wait(0.3))), {}),
         (lambda t: interrupt(t, 0.3, "うんうんうん"), {"false_stops": 1}),
         (lambda t: reply(t.wait(3)), {"dead_air": 1}),
-        (lambda t: reply(reply(t).say("少々お待ちください").wait(8).say(QUESTION).wait(1)), {}),
+        (lambda t: reply(hold(t).say(QUESTION).wait(1)), {}),
     ],
     ids=[
         *("an answer", "going on over the agent", "going on before it", "an interruption"),

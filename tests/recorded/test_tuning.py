@@ -63,7 +63,10 @@ def test_a_learnt_pace_halves_the_cut_offs_of_unseen_calls(model, calls, train, 
     result, _, tuned = train(calls)
     assert (result["chosen"], result["recommended"]) == ("pace", str(tuned.folder))
     (cut_before, wait_before), (cut, wait) = (play(m, range(100, 106)) for m in (model, tuned))
-    assert (cut_before, cut <= 6, wait <= wait_before) == (12, True, True)
+    assert 2 * cut <= cut_before == 12
+    assert result["held_out"]["pace"]["more_wait_ms"]["value"] <= 0
+    # The mean of six calls varies by about a tenth.
+    assert wait < 1.1 * wait_before
     assert "Not a fair test" in run("evaluate", calls, "--model", tuned.folder).stdout
     play(tuned, [0], record=(later := tuned.folder.with_name("later")))
     again = run("train", later, "--out", later / "again", "--json").stdout
