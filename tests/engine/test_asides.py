@@ -184,3 +184,9 @@ def test_a_yes_that_comes_too_soon_to_be_of_the_sound_over_the_agent_is_kept():
     talk = call().late("予約したいです", lag_s=1.5).answer(ASKS).wait(1.5)
     talk.agent(True, "もしもし、聞こえておりますでしょうか。").wait(0.2).sound(0.3).wait(0.1)
     assert talk.text("ええ").wait(3).agent(False).wait(9).answers[-1] == "ええ"
+
+
+def test_the_first_result_of_a_slow_recogniser_is_not_put_down_to_a_later_cough():
+    talk = call().agent(True, ASKS).wait(3).agent(False).wait(0.5).sound(0.25).wait(3)
+    talk.agent(True, "もしもし、聞こえておりますでしょうか。").wait(1.5).sound(0.4).wait(0.1)
+    assert talk.text("ええ").wait(2).agent(False).wait(9).answers[-1] == "ええ"

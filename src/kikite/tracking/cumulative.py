@@ -146,7 +146,10 @@ class Repetition:
         alone, with_opening = (self._locator.locate(each, NO_SEGMENT) for each in (part, whole))
         if alone is not None and with_opening is not None:
             return alone.cost + margin < with_opening.cost
-        too_soon = 0 < whole.time - self._closed.time < FASTEST * speech_s(whole.text)
+        since_s = whole.time - self._closed.time
+        if whole.until is not None and self._closed.until is not None:
+            since_s = whole.until - self._closed.until
+        too_soon = 0 < since_s < FASTEST * speech_s(whole.text)
         return margin <= 0 or (too_soon and not self._plain)
 
     def _margin(self, part: Result) -> float:

@@ -13,7 +13,7 @@ from kikite.tracking.locating import Locator
 from kikite.tracking.placement import Placement
 from kikite.tracking.revisions import opens_phrase, with_changes
 from kikite.tracking.segmenting import Rendition, SegmentFinder
-from kikite.tracking.segments import KEPT_CHARS, Result, Segment
+from kikite.tracking.segments import KEPT_CHARS, MISSED_CHARS, Result, Segment
 from kikite.tracking.sieve import Sieve
 from kikite.tracking.speech import EXPLAINED_S, SpeechLog
 
@@ -97,6 +97,8 @@ class Transcriber:
         if not (changed or result.final or result.until is not None):
             return Placement(draft.start, draft.end) if draft.heard else None
         found = self._locator.locate(result, draft)
+        if found is not None and not draft.heard and (answer := self._passed_over(result, found)):
+            return answer
         if found is None or draft.heard or not self._locator.may_be_unheard(result, found):
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
@@ -108,6 +110,19 @@ class Transcriber:
         unlikely = result.time - found.end > self._coverage.habits.bound_s + _LONG_AGO_S
         suspect = unlikely or self.sieve.is_beside_agent(found.start)
         return None if stale or (safer and suspect) else found
+
+    def _passed_over(self, result: Result, found: Placement) -> Placement | None:
+        """While the lag is unknown, a はい answers a question rather than listens to the next."""
+        unsure = result.until is None and not self._coverage.habits.lags
+        if (
+            not unsure
+            or len(result.text) > MISSED_CHARS
+            or not self._agent.was_speaking(found.start)
+        ):
+            return None
+        earlier = (each for each in self._coverage.unclaimed(result) if each.end < found.start)
+        answers = (each for each in earlier if self._agent.at(each.start).is_answered_at(each.end))
+        return next((Placement(each.start, each.end) for each in answers), None)
 
     def _next_version(
         self, draft: Segment, rendition: Rendition, found: Placement | None, changed: bool
