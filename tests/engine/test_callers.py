@@ -222,3 +222,15 @@ def test_an_urgent_phrase_stops_the_agent_though_it_sounds_like_a_backchannel():
 def test_bad_urgent_phrases_are_refused(urgent):
     with pytest.raises(KikiteError, match="urgent"):
         scripted().listener(urgent=urgent)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["この道をまっすぐ進んでください。", "会員番号をお願いします。", "かしこまりました。"]
+)
+@pytest.mark.parametrize(
+    ("said", "holds"),
+    [("少々お待ちください", True), ("待ってね", True), ("担当者に代わってください", False)],
+)
+def test_a_plain_hold_or_request_is_one_whatever_the_agent_said(bundled, prompt, said, holds):
+    talk = Talk(bundled).agent(True, prompt).wait(2).agent(False).wait(1).text(said).wait(4)
+    assert (not talk.turns) == holds

@@ -13,7 +13,7 @@ from kikite.tracking.heard import Heard
 
 FINISHED = 0.5
 _LIKELY, _SURELY_DIRECT, _SURELY_URGENT = 0.5, 0.8, 0.9
-_SURE_HOLD = 0.95
+SURE_HOLD = 0.9
 #: A cry is short. A longer sentence may yet turn out to be a story.
 _CRY_CHARS = 16
 #: P(whole) from which a request or an answer is surely over, and from which it may be.
@@ -144,9 +144,7 @@ class Ending:
         if self.pace.hold_s == 0 or not takes_time(self.read):
             return False
         # Any other request that was taken for a hold would go unanswered for long.
-        return (
-            self._intent.hold >= _SURE_HOLD or self._intent.thinking >= _LIKELY or not self.asks()
-        )
+        return self._intent.hold >= SURE_HOLD or self._intent.thinking >= _LIKELY or not self.asks()
 
     def _missing_digits(self) -> int | None:
         """None unless the turn ends in a number whose length is known."""
