@@ -55,7 +55,7 @@ export const GLOSSARY = {
   by_ear: ["{} by ear", "音から {}"],
   by_words: ["{} by the words", "ことばから {}"],
   sure: ["It was {} sure.", "確信度は {} でした。"],
-  noWordsYet: ["It had no words for the end of the speech.", "発話の終わりのことばは届いていませんでした。"],
+  noWordsYet: ["The last words had not arrived by then.", "その時点では、最後のことばはまだ届いていませんでした。"],
   lateWords: ["The words came only after the pause.", "ことばが届いたのは、ポーズが終わったあとでした。"],
   waited: ["It waited {} s into the silence.", "沈黙を {} 秒待ちました。"],
   lowBar: [
