@@ -119,3 +119,8 @@ def test_words_that_were_set_aside_are_not_taken_off_the_next_result():
     talk.wait(1).agent(False).wait(0.5).sound(1.7).text("金曜日の午後じゃなくて朝です").wait(9)
     assert talk.asides == [("金曜日の午後", "echo")]
     assert talk.answers[-1] == "金曜日の午後じゃなくて朝です"
+
+
+def test_a_group_of_digits_that_opens_like_the_answered_one_is_whole():
+    talk = Talk(scripted()).text("77").wait(2.6).agent(True, "承知しました。").wait(0.1)
+    assert talk.text("7731").agent(False).wait(9).answers == ["77", "7731"]

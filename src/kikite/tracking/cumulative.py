@@ -174,10 +174,11 @@ class Repetition:
             return 0.0
         if self.runs_on or self._coverage.ends_in_speech():
             return _REPEATING_MARGIN
-        if number and self._same_turn:
+        same_turn = self._is_of_same_turn(part)
+        if number:
             # 12 may well be followed by 1234, but an area code doesn't come twice.
-            return _REPEATING_MARGIN if opening[0] == "0" else _PLAIN_MARGIN
-        opening_s *= self._is_of_same_turn(part)
+            return _REPEATING_MARGIN if opening[0] == "0" and same_turn else _PLAIN_MARGIN
+        opening_s *= same_turn
         return next(margin for least_s, margin in _MARGINS if opening_s >= least_s)
 
 

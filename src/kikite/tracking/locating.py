@@ -79,7 +79,8 @@ class Locator:
             return min(result.until, result.time) - speech_s(result.text) - FINAL_SLACK_S
         if result.unheard_s == inf:
             return result.time
-        return result.time - self._habits.of_kind(result.final).usual_s - speech_s(result.text)
+        lag = self._habits.of_kind(result.final)
+        return result.time - lag.usual_s - lag.spread_s * lag.known - speech_s(result.text)
 
     def timely(self, room: list[Stretch], result: Result) -> list[Stretch]:
         """The part of `room` that this recogniser can have got to by now."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from kikite.corpora.conversation import AudioSource
 from kikite.corpora.labelling.labelled_turns import Point, Turn
 from kikite.evaluation.leakage import record_learnt
-from kikite.evaluation.scoring import audio_before
+from kikite.evaluation.scoring import audio_before, is_hearable
 from kikite.folder import CARD, ClassWeights, Part
 from kikite.model.ears import HEARD_INTO_PAUSE_S, TRP_COLUMN, Ears, open_ears
 from kikite.model.fusion import Fusion, log_odds
@@ -89,9 +89,7 @@ def _heard_pauses(ears: Ears, turns: Sequence[Turn]) -> Iterator[_HeardPause]:
     places: defaultdict[AudioSource, list[tuple[float, Turn, Point]]] = defaultdict(list)
     for turn in turns:
         for ipu in turn.ipus:
-            # In a shared recording, the next voice would give a quick shift away.
-            quiet = ipu.point.pause is None or ipu.point.pause >= HEARD_INTO_PAUSE_S
-            if turn.audio and (quiet or not turn.audio.shared):
+            if turn.audio and is_hearable(turn, ipu.point):
                 places[turn.audio].append((ipu.end + HEARD_INTO_PAUSE_S, turn, ipu.point))
     for source, own in places.items():
         own.sort(key=lambda place: place[0])
