@@ -163,7 +163,7 @@ def test_an_empty_final_takes_back_only_words_that_had_no_sound():
     assert Talk(scripted()).interim("あ").text("").asides == [("あ", "withdrawn")]
 
 
-def test_a_backchannel_that_an_ending_follows_was_a_word():
+def test_a_backchannel_that_a_particle_follows_was_a_word():
     talk = Talk(scripted()).agent(True, ASKS).wait(0.5).text("はは").wait(1.1).text("が転びました")
     assert talk.agent(False).wait(9).answers == ["ははが転びました"]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kikite.text import normalise
 from kikite.text.spelling import words_after
-from kikite.text.tokens import tokenise
+from kikite.text.tokens import Token, tokenise
 from kikite.tracking.segments import Segment
 from kikite.tracking.speech import SpeechLog
 
@@ -47,8 +47,12 @@ def _spoke_after(time: float, segment: Segment, speech: SpeechLog) -> bool:
 
 def opens_phrase(before: str, after: str) -> bool:
     """Whether `after` starts with a word that could open an utterance, and not with an ending."""
+    ended = normalise(before[-_CONTEXT_CHARS:]).endswith(_SENTENCE_ENDS)
+    first = word_after("" if ended else before, after)
+    return bool(first and first.pos[0] not in _BOUND and (ended or first.pos[1] != "非自立可能"))
+
+
+def word_after(before: str, after: str) -> Token | None:
+    """The word that `after` starts with; None if one runs on from `before`."""
     before, after = normalise(before[-_CONTEXT_CHARS:]), normalise(after[:_CONTEXT_CHARS])
-    if before.endswith(_SENTENCE_ENDS):
-        return bool(after) and next(tokenise(after)).pos[0] not in _BOUND
-    first = next((word for word in tokenise(before + after) if word.start == len(before)), None)
-    return first is not None and first.pos[0] not in _BOUND and first.pos[1] != "非自立可能"
+    return next((word for word in tokenise(before + after) if word.start == len(before)), None)

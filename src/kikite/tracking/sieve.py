@@ -15,7 +15,7 @@ from kikite.tracking.coverage import Coverage
 from kikite.tracking.lag import FINAL_SLACK_S
 from kikite.tracking.ledger import Ledger
 from kikite.tracking.locating import Locator
-from kikite.tracking.revisions import opens_phrase
+from kikite.tracking.revisions import word_after
 from kikite.tracking.segmenting import Rendition
 from kikite.tracking.segments import NO_SEGMENT, Result, Segment
 from kikite.tracking.speech import EXPLAINED_S, SpeechLog, Stretch, sound_s
@@ -25,7 +25,7 @@ _SAME_BREATH_S = 0.5
 #: The same with no sound to go by, where the time that the next word took lies in between.
 _NEXT_WORDS_S = 0.9
 #: And for a word such as やっぱり or 大変, which may modify what follows a pause; or one that
-#: an ending follows (はは, が).
+#: a particle follows (はは, が).
 _MODIFIER_S = 2.5
 
 
@@ -215,6 +215,7 @@ class Sieve:
 def _reach_s(backchannel: Segment, after: Segment) -> float:
     *_, last = tokenise(backchannel.text)
     modifies = last.pos[0] in ("副詞", "形状詞") and not is_continuer(backchannel.text)
-    if modifies or not opens_phrase(backchannel.written, after.written):
+    following = word_after(backchannel.written, after.written)
+    if modifies or (following and following.pos[0] == "助詞"):
         return _MODIFIER_S
     return _SAME_BREATH_S if backchannel.heard else _NEXT_WORDS_S
