@@ -215,7 +215,8 @@ class Sieve:
 def _reach_s(backchannel: Segment, after: Segment) -> float:
     *_, last = tokenise(backchannel.text)
     modifies = last.pos[0] in ("副詞", "形状詞") and not is_continuer(backchannel.text)
-    following = word_after(backchannel.written, after.written)
+    # Half a word may look like a particle.
+    following = word_after(backchannel.written, after.written) if after.final else None
     if modifies or (following and following.pos[0] == "助詞"):
         return _MODIFIER_S
     return _SAME_BREATH_S if backchannel.heard else _NEXT_WORDS_S
