@@ -190,3 +190,8 @@ def test_the_first_result_of_a_slow_recogniser_is_not_put_down_to_a_later_cough(
     talk = call().agent(True, ASKS).wait(3).agent(False).wait(0.5).sound(0.25).wait(3)
     talk.agent(True, "もしもし、聞こえておりますでしょうか。").wait(1.5).sound(0.4).wait(0.1)
     assert talk.text("ええ").wait(2).agent(False).wait(9).answers[-1] == "ええ"
+
+
+def test_what_a_final_adds_to_an_invention_is_kept():
+    talk = call().wait(2).sound(0.2).wait(0.5).text(INVENTED).wait(1.5).text(INVENTED + "うん")
+    assert talk.wait(9).answers[-1].endswith("うん")

@@ -76,7 +76,7 @@ def is_sent_again(
         if further_s <= TICK_S or further_s >= least_s:
             return further_s <= TICK_S
     if agent_stopped:
-        return 0 < since_s < least_s
+        return 0 < since_s < least_s and not is_number(result.text)
     spoke_again = len(sounds) > 1
     if is_number(result.text):
         # The groups of a number are often alike, and may come all at once.

@@ -43,7 +43,7 @@ class Repetition:
         self._from_scratch = False
         #: The delivered words since the last final, which the next final may yet hold.
         self._unfinalised = ""
-        #: The last words that were set aside. A user who says them anew must not lose them.
+        #: The last echo or backchannel. A user who says them anew must not lose them.
         self._undelivered = ""
 
     def repeats_last_final(self, written: str) -> bool:
@@ -157,10 +157,10 @@ class Repetition:
         opening, resending = self._closed.text, self._resending
         opening_s, number = speech_s(opening), is_number(opening)
         often_said_twice = opening_s < _WORD_S or (resending.just_now and number)
-        if resending.segment_goes_on and (self.runs_on or not number):
-            return -inf
         if self._closed.written == self._undelivered and not self._grew:
             return _PLAIN_MARGIN
+        if resending.segment_goes_on and (self.runs_on or not number):
+            return -inf
         if self.runs_on and not (often_said_twice or number):
             return -inf
         if self._grew and not number:

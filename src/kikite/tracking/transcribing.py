@@ -192,7 +192,7 @@ class Transcriber:
             if not segment.abandoned:
                 self.sieve.drop_superseded(segment)
             self.sieve.note_closed(segment)
-            if segment.aside and segment.aside != "repeat":
+            if segment.aside in ("echo", "backchannel"):
                 self.segments.note_set_aside(segment)
             self.sieve.end_trials(self._coverage.claimed, segment.sent_at)
             self.sieve.take_back_openings()
