@@ -12,6 +12,12 @@ BEFORE_S, AFTER_S = 4.2, 0.16
 #: `ended` is how a reader ends a sentence in any language; `trp` is how Japanese does.
 TARGETS = ("aizuchi", "response", "none", "trp", "chat", "interview", "listening", "ended")
 ENDED = TARGETS.index("ended")
+#: As Open JTalk names them.
+PHONEMES = [
+    *("pau", "a", "i", "u", "e", "o", "N", "cl", "k", "g", "s", "z", "sh", "j", "t", "d", "ch"),
+    *("ts", "n", "h", "f", "b", "p", "m", "y", "r", "w", "ky", "gy", "ny", "hy", "by", "py"),
+    *("my", "ry"),
+]
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from torch.nn import functional
 from kikite.files.outputs import replacing
 from kikite.model.ears import FIRST_TAKE_COLUMN, TRP_COLUMN
 from recipes.ears.augmentation import UNKNOWN_PHONEME, Augmenter
-from recipes.ears.examples import ENDED, TARGETS, EarExample
+from recipes.ears.examples import ENDED, PHONEMES, TARGETS, EarExample
 from recipes.ears.network import EMBEDDING, ROWS, STEPS, WIDTH, EarNetwork
-from recipes.ears.phonemes import PHONEMES
 
 #: Examples in a batch, from Japanese readers, other readers and synthetic voices.
 BATCH = (5, 11, 16)

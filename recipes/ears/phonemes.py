@@ -2,12 +2,9 @@
 
 import pyopenjtalk
 
-#: Open JTalk's phonemes, and Kokoro's symbols for those that it spells differently.
-PHONEMES = [
-    *("pau", "a", "i", "u", "e", "o", "N", "cl", "k", "g", "s", "z", "sh", "j", "t", "d", "ch"),
-    *("ts", "n", "h", "f", "b", "p", "m", "y", "r", "w", "ky", "gy", "ny", "hy", "by", "py"),
-    *("my", "ry"),
-]
+from recipes.ears.examples import PHONEMES
+
+#: Kokoro's symbols for the phonemes that it spells differently.
 _SYMBOLS = {
     "u": "ɯ", "N": "ɴ", "cl": "ʔ", "g": "ɡ", "sh": "ɕ", "j": "ʥ", "ch": "ʨ", "ts": "ʦ", "f": "ɸ",
     "y": "j", "r": "ɾ", "w": "β", "ky": "kʲ", "gy": "ɡʲ", "ny": "ɲ", "hy": "ç", "by": "bʲ",

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from kikite.audio import RATE
 from kikite.files.outputs import replacing
+from recipes.ears.examples import PHONEMES
 from recipes.ears.kokoro import TIMBRE, Kokoro, read_voices
-from recipes.ears.phonemes import PHONEMES, pronounce
+from recipes.ears.phonemes import pronounce
 from recipes.ears.script import Phrase
 
 PASSAGES_A_FILE = 100
