@@ -195,3 +195,11 @@ def test_the_first_result_of_a_slow_recogniser_is_not_put_down_to_a_later_cough(
 def test_what_a_final_adds_to_an_invention_is_kept():
     talk = call().wait(2).sound(0.2).wait(0.5).text(INVENTED).wait(1.5).text(INVENTED + "うん")
     assert talk.wait(9).answers[-1].endswith("うん")
+
+
+def test_a_faint_answer_that_a_final_adds_to_an_echo_is_kept():
+    talk = call().agent(True, "ご注文は以上でよろしいですか。").wait(0.1).sound(1.2)
+    talk.wait(0.3).text("ご注文は以上で").wait(1).agent(False)
+    talk.wait(1).text("ご注文は以上で、はい、お願いします").wait(9)
+    assert talk.asides == [("ご注文は以上で", "echo")]
+    assert talk.answers[-1].endswith("はい、お願いします")

@@ -124,3 +124,12 @@ def test_words_that_were_set_aside_are_not_taken_off_the_next_result():
 def test_a_group_of_digits_that_opens_like_the_answered_one_is_whole():
     talk = Talk(scripted()).text("77").wait(2.6).agent(True, "承知しました。").wait(0.1)
     assert talk.text("7731").agent(False).wait(9).answers == ["77", "7731"]
+
+
+def test_the_opening_of_an_answered_turn_said_anew_takes_nothing_from_that_turn():
+    opening = "あのすみませんちょっと"
+    talk = call().sound(3).interim(opening + "熱が出ました").wait(1.5).sound(1).interim("寝ました")
+    talk.wait(3).agent(True, "お大事になさってください。").wait(4).interim(opening).agent(False)
+    talk.wait(9)
+    assert talk.answers[-2] == opening + "熱が出ました寝ました"
+    assert all("熱が出ました" in each.transcript for each in talk.turns if each.reason == "revised")

@@ -141,7 +141,7 @@ class SegmentFinder:
             return True
         if not forgotten or words_after(self._draft.latest, result.written):
             return False
-        restarts = len(result.written) < len(self._draft.latest) and not result.final
+        restarts = len(result.written) < len(self._draft.written) and not result.final
         long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
         agent_spoke |= bool(draft.aside) and draft.end <= self._agent.last_stop
         return spoke_again + restarts + agent_spoke + long_after >= 2

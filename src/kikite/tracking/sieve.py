@@ -171,8 +171,8 @@ class Sieve:
         if not previous.aside and (goes_on or previous.text[:2] == result.text[:2]):
             # It may go on from the last final, or hold its words again, and share its sound.
             return False
-        if previous.aside == "no_sound" and words_after(previous.written, result.written):
-            # Whatever it adds to an invention may have been said.
+        if previous.aside and words_after(previous.written, result.written):
+            # Whatever it adds to an invention or an echo may have been said.
             return False
         own = [self._speech.at(each.start) for each in self._coverage.unclaimed(result)]
         sounds = [
