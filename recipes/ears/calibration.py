@@ -13,7 +13,8 @@ from kikite import Model
 from kikite.audio import RATE
 from kikite.corpora.sources.common_voice import Clip
 from kikite.model.ears import FIRST_TAKE_COLUMN, HEARD_INTO_PAUSE_S, TRP_COLUMN, Ears
-from kikite.model.fusion import Blend, Fusion, log_odds
+from kikite.model.fusion import Blend, Fusion
+from kikite.scores import log_odds
 from kikite.training.ear_head import fit_blend
 from recipes.ears.examples import AFTER_S, ENDED, EarExample
 from recipes.ears.script import Phrase

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import exp, log
 from typing import Literal, Protocol
 
 import numpy as np
@@ -15,6 +16,8 @@ LABELS: tuple[Label, Label, Label] = ("aizuchi", "response", "none")
 
 #: No network looks further back, so the cost of a score doesn't grow with the turn.
 MAX_CHARS = 200
+#: No probability is taken to be nearer to 0 or 1.
+SUREST = 1e-5
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,15 @@ class PauseOpinion:
     by_ear: Scores | None
     #: None until words reach the end of the speech.
     by_words: Scores | None
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, SUREST), 1 - SUREST)
+    return log(probability / (1 - probability))
+
+
+def probability_of(log_odds: float) -> float:
+    return 1 / (1 + exp(min(-log_odds, 700)))
 
 
 def scores_of(

@@ -49,8 +49,8 @@ def times(talk):
 
 
 def test_with_no_recogniser_the_sound_sets_the_wait(speech):
-    assert times(spoken(speech, hearing(FINISHED))) == [("take_turn", 0.33)]
-    assert times(spoken(speech, hearing(FRAGMENT))) == [("take_turn", 2.4)]
+    assert times(spoken(speech, hearing(FINISHED))) == [("take_turn", 0.3)]
+    assert times(spoken(speech, hearing(FRAGMENT))) == [("take_turn", 2.5)]
 
 
 @pytest.mark.parametrize("lag_s", [0.5, 2])

@@ -12,8 +12,8 @@ from kikite.audio import RATE
 from kikite.audio.spectrum import power_spectra, samples_for
 from kikite.errors import KikiteError
 from kikite.folder import CARD, ClassWeights, Count, Profiles, read_stored, write_stored
-from kikite.model.fusion import Fusion, probability_of
-from kikite.scores import Scores, scores_of
+from kikite.model.fusion import Fusion
+from kikite.scores import Scores, probability_of, scores_of
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -4,18 +4,7 @@ from dataclasses import dataclass
 from math import exp, log
 
 from kikite.folder import ClassWeights
-from kikite.scores import Scores, scores_of
-
-_SUREST = 1e-5
-
-
-def log_odds(probability: float) -> float:
-    probability = min(max(probability, _SUREST), 1 - _SUREST)
-    return log(probability / (1 - probability))
-
-
-def probability_of(log_odds: float) -> float:
-    return 1 / (1 + exp(min(-log_odds, 700)))
+from kikite.scores import SUREST, Scores, log_odds, probability_of, scores_of
 
 
 @dataclass(frozen=True)
@@ -55,5 +44,5 @@ class Fusion:
 
 def _timing_odds(scores: Scores) -> list[float]:
     """The log odds of each kind of response against none."""
-    none = max(scores.none, _SUREST)
-    return [log(max(each, _SUREST) / none) for each in (scores.aizuchi, scores.response)]
+    none = max(scores.none, SUREST)
+    return [log(max(each, SUREST) / none) for each in (scores.aizuchi, scores.response)]

@@ -1,13 +1,14 @@
 """How long a silence must last before the agent takes the turn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from kikite.audio.voice import IPU_GAP_S
 from kikite.policy.ending import FINISHED, Ending
 from kikite.policy.learnt_pace import learnt_wait_s
 from kikite.policy.profiles import Pace
+from kikite.scores import log_odds
 from kikite.tracking.heard import Heard
 
 #: The wait in an ending's silence.
@@ -19,18 +20,28 @@ _THINKING_S, _STOPPED_S = 5.0, 8.0
 #: A speaker whose pauses are longer than this gets more time in proportion, up to a limit.
 _ORDINARY_PAUSE_S = 0.6
 _MAX_SLOWNESS = 1.8
-#: With no words to confirm it, an ending that sounds only fairly sure gets more time.
-_CURVE_BY_EAR = 0.75
+#: The log odds of readiness at which a wait by ear is the shortest, and the longest.
+_SURE_BY_EAR, _HOPELESS_BY_EAR = 2.0, -3.5
 
 
 def _readiness(least: float, most: float) -> Bound:
     """The less ready the speaker is for an answer, within these bounds, the longer the wait."""
 
     def wait_s(ending: Ending) -> float:
-        doubt = max(0.0, 1 - min(max(ending.ready, least), most)) ** ending.pace.curve
-        return _after((ending.pace.longest_wait_s - ending.pace.shortest_wait_s) * doubt)(ending)
+        doubt = max(0.0, 1 - min(max(ending.ready, least), most))
+        return _share_of_range(doubt**ending.pace.curve, ending)
 
     return wait_s
+
+
+def _by_ear(ending: Ending) -> float:
+    """Long pauses grow rare about exponentially, so the best wait is linear in the log odds."""
+    doubt = (_SURE_BY_EAR - log_odds(ending.ready)) / (_SURE_BY_EAR - _HOPELESS_BY_EAR)
+    return _share_of_range(max(doubt, 0.0), ending)
+
+
+def _share_of_range(share: float, ending: Ending) -> float:
+    return _after((ending.pace.longest_wait_s - ending.pace.shortest_wait_s) * share)(ending)
 
 
 def _after(extra_s: float) -> Bound:
@@ -92,13 +103,11 @@ _RULES = (
 
 def judge_ending(ending: Ending, by_ear: bool) -> tuple[Rule, float]:
     """The rule that holds in this silence, and its wait. `by_ear`: the last words are missing."""
-    if by_ear:
-        pace = ending.pace
-        ending = replace(ending, pace=replace(pace, curve=pace.curve * _CURVE_BY_EAR))
     rule = next(r for r in _RULES if not (by_ear and r.needs_last_words) and r.applies(ending))
     if rule.reason in (URGENT, HOLD_OVER):
         return rule, rule.bound(ending)
-    return rule, learnt_wait_s(ending, rule.reason, rule.bound(ending), by_ear)
+    wait_s = _by_ear(ending) if by_ear else rule.bound(ending)
+    return rule, learnt_wait_s(ending, rule.reason, wait_s, by_ear)
 
 
 def timer_s(heard: Heard, pace: Pace) -> float:
