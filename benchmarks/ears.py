@@ -4,10 +4,9 @@ python -m benchmarks.ears CORPORA --cache FOLDER [--model FOLDER] [--publish]
 """
 
 import argparse
-import csv
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -16,16 +15,15 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import kikite
-from benchmarks.turn_end import smart_turn
+from benchmarks.turn_end import podcast, smart_turn
 from benchmarks.turn_end.cost import cpu_ms
 from benchmarks.turn_end.recordings import add_corpus_options, stops_short, unseen_clips
 from benchmarks.turn_end.report import PAGE, fill, table
-from kikite.audio import RATE, files
+from kikite.audio import RATE
 from kikite.corpora.sources.common_voice import Clip
 from kikite.model.ears import HEARD_INTO_PAUSE_S
 from recipes.ears.augmentation import coloured_noise, through_telephone, with_noise
 
-_KEPT_S = 8
 _SNR_DB = 15
 _UNHEARD = round((smart_turn.ASKED_AT_S - HEARD_INTO_PAUSE_S) * RATE)
 _TIMED_ROUNDS, _CALLS_A_ROUND = 5, 30
@@ -53,16 +51,9 @@ CONDITIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def _before(samples: np.ndarray, speech_end: float) -> np.ndarray:
-    return samples[: round((speech_end + smart_turn.ASKED_AT_S) * RATE)][-_KEPT_S * RATE :]
-
-
 def podcast_moments(folder: Path) -> Iterator[Moment]:
-    read = cache(files.read)
-    with (folder / "pauses.tsv").open(encoding="utf-8", newline="") as lines:
-        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
-            audio = _before(read(folder / row["recording"]), float(row["speech_end"]))
-            yield Moment(audio, row["shift"] == "1", {"Whisper's": row["heard"]})
+    for pause in podcast.talk_pauses(folder):
+        yield Moment(pause.audio, pause.length_s == np.inf, {"Whisper's": pause.heard})
 
 
 def read_moments(clips: Sequence[Clip], finished_only: bool = False) -> Iterator[Moment]:
@@ -70,7 +61,7 @@ def read_moments(clips: Sequence[Clip], finished_only: bool = False) -> Iterator
         samples = clip.audio()
         for pause in clip.pauses[:-1] if finished_only and stops_short(clip) else clip.pauses:
             texts = {"Whisper's": pause.heard, "true": pause.text}
-            yield Moment(_before(samples, pause.start), pause.final, texts)
+            yield Moment(smart_turn.before(samples, pause.start), pause.final, texts)
 
 
 def rows(model: kikite.Model, name: str, moments: Sequence[Moment], cached: Path) -> Iterator[list]:
@@ -135,7 +126,7 @@ def main() -> None:
     model = kikite.load(arguments.model)
     clips = unseen_clips(arguments)
     read, finished = list(read_moments(clips)), list(read_moments(clips, finished_only=True))
-    talk = list(podcast_moments(arguments.corpora / "podcast-talk"))
+    talk = list(podcast_moments(arguments.corpora / podcast.FOLDER))
     clean, *degraded = CONDITIONS
     tables = {
         "auc": table(

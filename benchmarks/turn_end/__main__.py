@@ -9,7 +9,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks.turn_end import cost, report
+from benchmarks.turn_end import cost, podcast, report
 from benchmarks.turn_end.comparison import compare
 from benchmarks.turn_end.recordings import add_corpus_options, unseen_clips
 
@@ -19,7 +19,8 @@ def main() -> None:
     add_corpus_options(parser)
     arguments = parser.parse_args()
     print("Finding the pauses and their words", file=sys.stderr)
-    comparison, recordings = compare(unseen_clips(arguments), arguments.cache)
+    talk = list(podcast.talk_pauses(arguments.corpora / podcast.FOLDER))
+    comparison, recordings = compare(unseen_clips(arguments), talk, arguments.cache)
     print("Measuring costs", file=sys.stderr)
     costs = cost.measure(recordings)
     tables = report.tables(comparison, costs)

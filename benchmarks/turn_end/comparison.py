@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.turn_end import listening, smart_turn, tradeoff
 from benchmarks.turn_end.listening import Words
+from benchmarks.turn_end.podcast import TalkPause, as_recording, is_found
 from benchmarks.turn_end.recordings import MAX_WAIT_S, Recording, record, stops_short
 from benchmarks.turn_end.tradeoff import Silences, System
 from kikite.audio import RATE
@@ -33,6 +34,7 @@ LATE_LISTENERS = {
 }
 WIDEBAND, FINISHED, TELEPHONE = "16 kHz", "Finished sentences", "8 kHz µ-law"
 CASCADE, HINDSIGHT = "All wait 500 ms for words", "With hindsight"
+TALK = "Podcast, with hindsight"
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,13 @@ class Comparison:
     #: Ends and pauses, by condition.
     counts: dict[str, tuple[int, int]]
     rows: list[Row]
-    #: The mean wait and cut-offs of a listener with no settings, by system.
-    defaults: dict[str, tuple[float, float]]
+    #: The mean wait and cut-offs with no settings, by system: on the clips, then on the podcast.
+    defaults: dict[str, list[tuple[float, float]]]
 
 
-def compare(clips: Sequence[Clip], cache: Path) -> tuple[Comparison, list[Recording]]:
+def compare(
+    clips: Sequence[Clip], talk: Sequence[TalkPause], cache: Path
+) -> tuple[Comparison, list[Recording]]:
     folds = speaker_folds(clips)
     wide = [record(clip, RATE) for clip in clips]
     narrow = [record(clip, TELEPHONE_RATE) for clip in clips]
@@ -73,30 +77,51 @@ def compare(clips: Sequence[Clip], cache: Path) -> tuple[Comparison, list[Record
     finished = replace(silences, used=~(silences.ends & unfinished))
     peer_scores = smart_turn.probabilities(wide, cache)
     peers = _peers(peer_scores)
-    systems = peers | {name: _listener(wide, folds, words) for name, words in LISTENERS.items()}
+    listeners = {name: _listener(wide, folds, words) for name, words in LISTENERS.items()}
+    systems = peers | listeners
     late = {name: _listener(wide, folds, words) for name, words in LATE_LISTENERS.items()}
     cascade = {name: replace(each, least_wait_s=LATE_S) for name, each in (peers | late).items()}
     phone_systems = _peers(smart_turn.probabilities(narrow, cache))
     phone_systems[BY_EAR] = _listener(narrow, folds, LISTENERS[BY_EAR])
+    talk_scores = smart_turn.remembered((each.audio for each in talk), RATE, cache)
+    in_talk, talk_listeners = _talk(talk)
     rows = [
         *_rows(WIDEBAND, systems, silences),
         *_rows(HINDSIGHT, systems, replace(silences, hindsight=True)),
         *_rows(CASCADE, cascade, silences),
         *_rows(FINISHED, {name: systems[name] for name in phone_systems}, finished),
         *_rows(TELEPHONE, phone_systems, by_phone),
+        *_rows(TALK, _peers(talk_scores) | talk_listeners, in_talk),
     ]
-    conditions = {WIDEBAND: silences, FINISHED: finished, TELEPHONE: by_phone}
+    conditions = {WIDEBAND: silences, FINISHED: finished, TELEPHONE: by_phone, TALK: in_talk}
+    read = _defaults(peer_scores, listeners | late, silences)
+    talked = _defaults(talk_scores, talk_listeners, in_talk)
     comparison = Comparison(
         speakers=len(folds),
         counts={name: (int(s.ends.sum()), int(s.pauses.sum())) for name, s in conditions.items()},
         rows=rows,
-        defaults={
-            name: silences.measure(system.candidates[PATIENCES.index(1.0)])
-            for name, system in (systems | late).items()
-            if name not in peers
-        },
+        defaults={name: [each[name] for each in (read, talked) if name in each] for name in read},
     )
     return comparison, wide
+
+
+def _talk(talk: Sequence[TalkPause]) -> tuple[Silences, dict[str, System]]:
+    """There are too few episodes to choose settings on some and measure on others."""
+    recordings, episodes = list(map(as_recording, talk)), [each.episode for each in talk]
+    lengths_s = np.array([each.length_s for each in talk])
+    found = np.array(list(map(is_found, recordings)))
+    silences = Silences(lengths_s, np.array(episodes), np.zeros(len(talk)), found, hindsight=True)
+    folds = dict.fromkeys(episodes, 0)
+    names = (BY_EAR, WITH_WHISPER)
+    return silences, {name: _listener(recordings, folds, LISTENERS[name]) for name in names}
+
+
+def _defaults(
+    peer_scores: np.ndarray, listeners: Mapping[str, System], silences: Silences
+) -> dict[str, tuple[float, float]]:
+    waits = {SMART_TURN: smart_turn.default_waits(peer_scores)}
+    waits |= {name: each.candidates[PATIENCES.index(1.0)] for name, each in listeners.items()}
+    return {name: silences.measure(each) for name, each in waits.items()}
 
 
 def _silences(recordings: Sequence[Recording], folds: Mapping[str, int]) -> Silences:

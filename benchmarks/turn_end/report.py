@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from benchmarks.turn_end.comparison import (
     BUDGETS,
     SMART_TURN,
+    TALK,
     TIMER,
     WIDEBAND,
     Comparison,
@@ -27,8 +28,11 @@ def tables(comparison: Comparison, costs: Sequence[Cost]) -> dict[str, str]:
     return {
         "waits": table(["Condition", "System", *budgets], _wait_rows(comparison)),
         "defaults": table(
-            ["System", "Mean wait (cut-offs)"],
-            ([name, _wait(*found)] for name, found in comparison.defaults.items()),
+            ["Mean wait (cut-offs)", "Common Voice", "Podcast"],
+            (
+                [name, *(_wait(*each) for each in found), ""][:3]
+                for name, found in comparison.defaults.items()
+            ),
         ),
         "cost": table(["Measure", "Kikite", "Smart Turn with Silero", "Ratio"], map(_cost, costs)),
     }
@@ -73,7 +77,7 @@ def _wait_rows(comparison: Comparison) -> Iterator[list[str]]:
         counts = comparison.counts.get(condition)
         title = condition + (": {} ends, {} pauses".format(*counts) if counts else "")
         for row in rows:
-            if row.system != TIMER or condition == WIDEBAND:
+            if row.system != TIMER or condition in (WIDEBAND, TALK):
                 points = (point for point in row.points if point.budget in BUDGETS)
                 yield [title, row.system, *(_beside_peer(row, point) for point in points)]
                 title = ""

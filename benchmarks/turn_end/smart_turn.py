@@ -10,12 +10,14 @@ from pathlib import Path
 import numpy as np
 from loguru import logger
 
-from benchmarks.turn_end.recordings import Recording, samples_of
+from benchmarks.turn_end.recordings import MAX_WAIT_S, Recording, samples_of
+from kikite.audio import RATE
 
 NAME = "Smart Turn v3.2"
 #: Pipecat's defaults: how far into a silence it asks, and how much it keeps from before speech.
 ASKED_AT_S = 0.2
 _LEAD_S = 0.5
+_KEPT_S = 8
 
 
 @cache
@@ -33,6 +35,15 @@ def heard(recording: Recording, samples: np.ndarray) -> list[np.ndarray]:
     rate = recording.rate
     first = max(0, round((recording.clip.ipus[0].start - _LEAD_S) * rate))
     return [samples[first : round((s.start + ASKED_AT_S) * rate)] for s in recording.silences]
+
+
+def before(samples: np.ndarray, speech_end: float) -> np.ndarray:
+    """The most of a 16 kHz recording that Smart Turn hears in a pause."""
+    return samples[: round((speech_end + ASKED_AT_S) * RATE)][-_KEPT_S * RATE :]
+
+
+def default_waits(probabilities: np.ndarray) -> np.ndarray:
+    return np.where(probabilities > 0.5, ASKED_AT_S, MAX_WAIT_S)
 
 
 def probability(samples: np.ndarray, rate: int) -> float:
