@@ -1,7 +1,6 @@
 """Adapting a model's ears to recorded conversations."""
 
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,12 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from kikite.corpora.conversation import AudioSource
 from kikite.corpora.labelling.labelled_turns import Point, Turn
 from kikite.evaluation.leakage import record_learnt
-from kikite.evaluation.scoring import audio_before, is_hearable
+from kikite.evaluation.pause_sounds import is_hearable, sounds_for_ears
 from kikite.folder import CARD, ClassWeights, Part
-from kikite.model.ears import HEARD_INTO_PAUSE_S, TRP_COLUMN, Ears, open_ears
+from kikite.model.ears import TRP_COLUMN, Ears, open_ears
 from kikite.model.fusion import Fusion, log_odds
 from kikite.model.network import open_network
 from kikite.scores import LABELS, Query
@@ -86,17 +84,14 @@ def _with_profile(ears: Ears, profile: str) -> Ears:
 
 
 def _heard_pauses(ears: Ears, turns: Sequence[Turn]) -> Iterator[_HeardPause]:
-    places: defaultdict[AudioSource, list[tuple[float, Turn, Point]]] = defaultdict(list)
-    for turn in turns:
-        for ipu in turn.ipus:
-            if turn.audio and is_hearable(turn, ipu.point):
-                places[turn.audio].append((ipu.end + HEARD_INTO_PAUSE_S, turn, ipu.point))
-    for source, own in places.items():
-        own.sort(key=lambda place: place[0])
-        sounds = audio_before(source, [time for time, _, _ in own], ears.audio_s)
-        for (_, turn, point), sound in zip(own, sounds, strict=True):
-            if sound is not None and sound.any():
-                yield _HeardPause(turn, point, ears.embed(sound))
+    ends = (
+        ((turn, ipu.point), turn.audio, ipu.end)
+        for turn in turns
+        for ipu in turn.ipus
+        if turn.audio and is_hearable(turn, ipu.point)
+    )
+    for (turn, point), sound in sounds_for_ears(ends, ears.audio_s):
+        yield _HeardPause(turn, point, ears.embed(sound))
 
 
 def _examples(

@@ -1,6 +1,5 @@
 """Every IPU end as a row of arrays. Nothing here is fitted, so all folds share it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -9,9 +8,8 @@ from math import nan
 import numpy as np
 from numpy.typing import NDArray
 
-from kikite.corpora import AudioSource
 from kikite.errors import KikiteError
-from kikite.evaluation.scoring import audio_before
+from kikite.evaluation.pause_sounds import sounds_before
 from kikite.experiments.turns.plan import Feature
 from kikite.experiments.turns.task_turns import TaskTurn
 from kikite.model.networks import ipu_lstm
@@ -135,17 +133,16 @@ def _ipu_ends(source: TaskTurn) -> Iterator[_IpuEnd]:
 
 
 def _sounds(ends: Sequence[_IpuEnd]) -> tuple[Rows, NDArray[np.float32]]:
-    cuts: defaultdict[AudioSource, list[tuple[float, int]]] = defaultdict(list)
-    for row, end in enumerate(ends):
-        if end.source.turn.audio and end.time is not None:
-            cuts[end.source.turn.audio].append((end.time, row))
+    cuts = (
+        (row, end.source.turn.audio, end.time)
+        for row, end in enumerate(ends)
+        if end.source.turn.audio and end.time is not None
+    )
     places = np.full(len(ends), UNKNOWN)
     sounds: list[NDArray[np.float32]] = []
-    for audio, own in cuts.items():
-        times, rows = zip(*sorted(own), strict=True)
-        for row, heard in zip(rows, audio_before(audio, times, ipu_lstm.AUDIO_S), strict=True):
-            if heard is not None:
-                places[row] = len(sounds)
-                sounds.append(ipu_lstm.last_sound(heard))
+    for row, heard in sounds_before(cuts, ipu_lstm.AUDIO_S):
+        if heard is not None:
+            places[row] = len(sounds)
+            sounds.append(ipu_lstm.last_sound(heard))
     shape = (-1, ipu_lstm.SOUND_STEPS, ipu_lstm.SOUND_COLUMNS)
     return places, np.array(sounds, np.float32).reshape(shape)
