@@ -70,6 +70,21 @@ def test_each_decision_is_explained_by_keyboard_and_by_touch(report):
     expect(page.locator("#why-text")).to_contain_text("秒待ちました")
 
 
+def test_no_label_covers_a_ring_in_the_whole_view(report):
+    _, page = report
+    page.get_by_role("button", name="Whole").click()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    rings = page.evaluate("timeline.marks.filter((mark) => mark.kind === 'held_back')")
+    assert rings
+    for ring in rings:
+        x = ring["time"] * page.evaluate("timeline.pxPerSecond")
+        # Its middle, and its upper edge.
+        middle, edge = (
+            page.evaluate(f"[...timeline.pen.getImageData({x}, {y}, 1, 1).data]") for y in (84, 80)
+        )
+        assert (middle, max(edge[:3]) < 150) == ([255] * 4, True)
+
+
 def test_every_documented_reason_has_its_sentence(listen, open_page, demo, tmp_path):
     manual = (demo.parent / "docs/live-api.md").read_text("utf-8")
     names = []

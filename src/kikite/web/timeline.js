@@ -8,7 +8,7 @@ import { clockTime, firstFrom } from "./track.js";
 const USUAL_PX_PER_S = 90;
 /** How far beside a mark a finger may land. */
 const REACH_PX = 14;
-const LANE_HEIGHTS = { events: 58, audio: 72, words: 58, listening: 64, turn: 64 };
+const LANE_HEIGHTS = { events: 70, audio: 72, words: 58, listening: 64, turn: 64 };
 const HEADING_PX = 22;
 const RULER_PX = 24;
 const OVERVIEW_PX = 22;
@@ -253,34 +253,38 @@ export class Timeline {
     this.#flags = [];
     if (this.selected) this.#box(this.selected.kind, this.#x(this.selected.time) - 7, 0, 14, this.lanesPx, 0, 0.2);
     const marks = this.#inView(this.marks, "time");
-    for (const mark of marks) {
-      const x = this.#x(mark.time);
-      if (!RINGS.includes(mark.kind)) this.#box(mark.kind, x - 0.75, y, 1.5, this.lanesPx - y, 0, 0.55);
-      else {
-        this.#box("muted", x - 5, y + height - 6, 10, 10, 5);
-        this.#box("card", x - 3, y + height - 4, 6, 6, 3);
-      }
+    const events = marks.filter((mark) => !RINGS.includes(mark.kind));
+    for (const { kind, time } of events) this.#box(kind, this.#x(time) - 0.75, y, 1.5, this.lanesPx - y, 0, 0.55);
+    // Rings and dots have a row of their own, where no flag can cover them.
+    const spot = (colour, { time }, radius) =>
+      this.#box(colour, this.#x(time) - radius, y + height - 2 - radius, 2 * radius, 2 * radius, radius);
+    for (const ring of marks.filter((mark) => RINGS.includes(mark.kind))) {
+      spot("muted", ring, 5);
+      spot("card", ring, 3);
     }
     // Where flags crowd, the selected one and the turns get the room.
     const rank = (mark) => (mark === this.selected ? 0 : mark.text ? 2 : 1);
-    const events = marks.filter((mark) => !RINGS.includes(mark.kind));
-    for (const event of events.sort((a, b) => rank(a) - rank(b))) this.#drawFlag(event, [y, y + height / 2]);
+    for (const event of events.sort((a, b) => rank(a) - rank(b))) {
+      if (!this.#drawFlag(event, [y, y + 26])) spot(event.kind, event, 4);
+    }
   }
 
+  /** Gives whether there was room for it. */
   #drawFlag(mark, rows) {
     const [x, text] = [this.#x(mark.time), labelOf(mark, this.track)];
     const width = this.pen.measureText(text).width + 18;
-    if (x > this.canvas.clientWidth) return;
+    if (x > this.canvas.clientWidth) return false;
     // At the edge it points back, so that it can be read.
     const pointsBack = x + width > this.canvas.clientWidth;
     const left = pointsBack ? x + 0.75 - width : x - 0.75;
     const right = left + width;
     const isFree = (row) => !this.#flags.some((flag) => flag.top === row && flag.left < right && left < flag.right);
     const top = rows.find(isFree);
-    if (top === undefined) return;
+    if (top === undefined) return false;
     this.#flags.push({ mark, left, right, top });
     this.#box(mark.kind, left, top, width, 24, pointsBack ? [12, 0, 0, 12] : [0, 12, 12, 0]);
     this.#text("card", text, left + (pointsBack ? 11 : 7), top + 12.5);
+    return true;
   }
 
   #drawAudio(y, height) {
