@@ -54,6 +54,15 @@ def test_corrections_count_and_outlast_another_model(folder):
     assert (folder / "talk.eaf").read_bytes() == corrected
 
 
+def test_corrections_follow_a_recording_that_is_renamed(folder, heard):
+    read(folder)
+    correct(folder / "talk.eaf")
+    renamed = (folder / "talk.wav").rename(folder / "面談.WAV")
+    heard.clear()
+    (talk,) = (corpus := read(folder)).conversations
+    assert ("なるほど" in texts(corpus), talk.audio["left"].path, heard) == (True, renamed, [])
+
+
 def test_an_uncorrected_file_is_made_again_for_a_named_model_or_a_new_recording(folder, heard):
     def recognises(**maker):
         heard.clear()

@@ -1,7 +1,7 @@
 """The recording that goes with a transcript, and who is on which of its channels."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -89,9 +89,7 @@ class Recordings:
     def _listing(self, folder: Path) -> dict[str, Path]:
         if folder not in self._by_stem:
             paths = [path for path in folder.glob("*") if path.suffix.lower() in files.SUFFIXES]
-            # Of talk.mp4 and talk.wav, the later in this order wins.
-            paths.sort(key=lambda path: (path.suffix.lower() in (".flac", ".wav"), path.name))
-            self._by_stem[folder] = {name_key(path.stem): path for path in paths}
+            self._by_stem[folder] = {name_key(path.stem): path for path in lossless_last(paths)}
         return self._by_stem[folder]
 
     def _named_channels(self, conversation: Conversation, path: Path, count: int) -> dict[str, int]:
@@ -102,6 +100,11 @@ class Recordings:
                 f"{', '.join(conversation.speakers)}."
             )
         return named
+
+
+def lossless_last(recordings: Iterable[Path]) -> list[Path]:
+    """So that in a table by name, talk.wav takes the place of talk.mp4."""
+    return sorted(recordings, key=lambda path: (path.suffix.lower() in (".flac", ".wav"), path))
 
 
 def name_key(stem: str) -> str:

@@ -42,7 +42,7 @@ class Intake:
         self._recordings: dict[Path, Path] = {}
         #: Unpacked from an archive, so that nothing written beside them would last.
         self._fleeting: set[Path] = set()
-        #: The transcripts among the files: those that Kikite made, and all of them.
+        #: The transcripts among the files: Kikite's own, by their recordings' digests; and all.
         self._own: dict[str, list[KeptFile]] = {}
         self._listed: set[Path] = set()
         self._unusable: list[str] = []
@@ -62,7 +62,7 @@ class Intake:
         for file in files:
             self._listed.add(file.resolve())
             if kept := read_kept(file):
-                self._own.setdefault(name_key(kept.origin.talk), []).append(kept)
+                self._own.setdefault(kept.origin.digest, []).append(kept)
             else:
                 yield file
 
@@ -85,7 +85,7 @@ class Intake:
             except KikiteError as error:
                 broken.append(str(error))
         more = len(self._unusable) - _MAX_REASONS
-        reasons = self._unusable[:_MAX_REASONS] + [f"... and {more} more recordings."] * (more > 0)
+        reasons = self._unusable[:_MAX_REASONS] + [f"... and {more} more."] * (more > 0)
         if reasons and not (conversations or others or broken):
             raise KikiteError("\n".join(reasons))
         self._notes += (f"Left out: {reason}" for reason in reasons)
@@ -124,9 +124,9 @@ class Intake:
         beside = talk.paths[0].with_name(f"{talk.name}.eaf")
         if beside.exists():
             return beside
-        for kept in self._own.get(name_key(talk.name), ()):
-            if kept.origin.digest == talk.digest:
-                return kept.path
+        # The recording may have been moved or renamed, and its corrections go with it.
+        if own := self._own.get(talk.digest):
+            return max(own, key=lambda kept: (kept.edited, kept.origin.talk == talk.name)).path
         # Corrections are people's work, so they don't belong in a cache.
         folder = Path(self._maker.folder or user_data_path("kikite") / "transcripts").expanduser()
         apart = folder / f"{talk.name}.{talk.digest[:8]}.eaf"
@@ -152,7 +152,7 @@ class Intake:
             # People's own transcripts stay usable on a machine that has no Whisper.
             if not optional or self._maker.asr:
                 raise
-            missing = some([talk.name for path, talk in due.items() if not path.exists()])
+            missing = some([talk.name for talk in due.values()])
             self._unusable.append(f"No transcript for {missing}. {error}")
 
     def _transcribe(self, due: Mapping[Path, RawTalk]) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from kikite.audio import files
 from kikite.corpora.conversation import AudioSource
-from kikite.corpora.recordings import name_key
+from kikite.corpora.recordings import lossless_last, name_key
 from kikite.errors import KikiteError
 
 #: Roles, so that no split takes them for the same two people in every recording.
@@ -98,8 +98,7 @@ def place_of(file: Path, name: str) -> tuple[Path, str]:
 
 
 def _one_format_each(recordings: Sequence[Path]) -> list[Path]:
-    """Of talk.mp4 and talk.wav, the lossless one."""
-    ordered = sorted(recordings, key=lambda path: (path.suffix.lower() in (".flac", ".wav"), path))
+    ordered = lossless_last(recordings)
     return sorted({(path.parent.resolve(), path.stem): path for path in ordered}.values())
 
 

@@ -72,7 +72,8 @@ def _checked_bleed(talk: RawTalk, power: Pair) -> Bleed:
         bleed = measure_bleed(power)
     except SilentSide as silent:
         raise KikiteError(
-            f"{talk} has no speech on the side {talk.speakers[silent.args[0]]!r}. {MIXED_VOICES}"
+            f"{talk} has no speech on the side {talk.speakers[silent.args[0]]!r}. Each of the two "
+            "speakers needs a channel or a file of their own."
         ) from None
     except SameVoices:
         raise KikiteError(
