@@ -117,6 +117,29 @@ def test_a_copy_counts_once_and_a_damaged_file_is_named(model, tmp_path, measure
         run("evaluate", tmp_path, __file__)
 
 
+def test_what_a_crash_or_an_early_copy_leaves_hides_no_call(model, tmp_path, measure):
+    talk = reply(ask(reply(ask(begin(model, tmp_path)))))
+    measure(talk)
+    whole = talk.listener.recording.path.rename(tmp_path / "CALL.KIKITE").read_bytes()
+    (tmp_path / "A copy.kikite").write_bytes(whole[:700])
+    (tmp_path / "empty.kikite").touch()
+    (tmp_path / ".Trash").mkdir()
+    (tmp_path / ".Trash" / "old.kikite").write_bytes(b"nothing")
+    figures = measure()
+    assert (figures["calls"], figures["turns"]) == (1, 2)
+    assert "empty.kikite was cut short" in figures["caveats"][0]
+
+
+def test_a_stray_call_does_not_take_the_place_of_a_corpus(model, tmp_path, measure, run):
+    measure(reply(ask(begin(model, tmp_path))))
+    (tmp_path / "mix.wav").touch()
+    assert "not read: mix.wav" in run("evaluate", tmp_path).stderr
+    for number in range(5):
+        (tmp_path / f"{number}.eaf").touch()
+    with pytest.raises(KikiteError, match="6 transcripts and recordings here, and also recorded"):
+        run("train", tmp_path, "--out", tmp_path / "model")
+
+
 def test_the_terminal_and_the_page_point_to_the_worst_moments(model, tmp_path, measure, run):
     measure(talk := interrupt(ask(begin(model, tmp_path)), 0.3, "<b>地図もください"))
     shown = run("evaluate", tmp_path, "--report", tmp_path / "page.html").stdout

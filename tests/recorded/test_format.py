@@ -105,7 +105,7 @@ def test_any_wrong_field_replays_or_is_refused_by_name(opened, model, data):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"", "not a call"),
+        (b"", "before its call began"),
         (b"RIFF" * 100, "not a call"),
         (b"kikite call 2\n", "Upgrade Kikite"),
         (WHOLE[:40], "before its call began"),

@@ -28,6 +28,10 @@ _HEAD, _CHECK = struct.Struct("<III"), struct.Struct("<I")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
+class EmptyCall(KikiteError):
+    """A crash just as a call begins leaves such a file."""
+
+
 def pack(entry: Entry | Step, samples: bytes = b"") -> bytes:
     # A recogniser may cut its text in mid-character, and the listener takes that as it is.
     text = _ENCODER.encode(msgspec.to_builtins(entry)).encode(errors="surrogatepass")
@@ -43,8 +47,10 @@ class CallFile:
     @classmethod
     def open(cls, path: Path) -> "CallFile":
         opening, _ = next(_entries(path), (None, b""))
+        if opening is None:
+            raise EmptyCall(f"{path} was cut short before its call began.")
         if not isinstance(opening, CallOpening):
-            raise KikiteError(f"{path} is damaged, or was cut short before its call began.")
+            raise KikiteError(f"{path} is damaged: it has no opening.")
         return cls(path, opening)
 
     def steps(self) -> Iterator[tuple[Step | CallEnd, bytes]]:
@@ -64,14 +70,12 @@ def is_call(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX and not path.is_dir()
 
 
-def calls_in(path: Path) -> list[Path]:
-    return sorted(filter(is_call, path.rglob(f"[!.]*{SUFFIX}") if path.is_dir() else [path]))
-
-
 def _entries(path: Path) -> Iterator[tuple[Entry, bytes]]:
     try:
         with path.open("rb") as file:
-            _check_version(file.readline(32), path)
+            if not (first_line := file.readline(32)):
+                return
+            _check_version(first_line, path)
             while True:
                 place = file.tell()
                 try:

@@ -98,6 +98,8 @@ def train(
             "A pace is learnt from recorded calls (.kikite), and there are none here."
         )
     require_extra("train", "torch", "onnx")
+    # Now, as reading recordings may take hours.
+    _, base_turn, _ = read_parts(locate(base))
     dataset = data.load(
         paths,
         tier=tier,
@@ -132,7 +134,7 @@ def train(
     with fraction_done("Training") as report:
         outcome = train_model(dataset.train.turns, dataset.dev.turns, out, plan, card, report)
     data.show_notes(outcome.notes)
-    if "turn" in parts and read_parts(locate(base))[1].pace:
+    if "turn" in parts and base_turn.pace:
         data.show_notes(["The starting model's pace suited its own turn part, and is dropped."])
 
     if as_json:

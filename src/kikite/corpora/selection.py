@@ -15,6 +15,13 @@ _DOCUMENTATION = re.compile(r"(?i)docs?|meta(?:data|info)?")
 _MAX_NAMED = 5
 
 
+def is_data(file: Path) -> bool:
+    """Whether it is a transcript or a recording, going by its name."""
+    return kind_of(file) in {*SUFFIXES, *AUDIO_SUFFIXES} and not _ABOUT_THE_DATA.fullmatch(
+        file.name
+    )
+
+
 def transcripts_among(found: Sequence[Path], folder: Path, notes: list[str]) -> list[Path]:
     """What is passed over is added to `notes`."""
     files = [file for file in found if not _ABOUT_THE_DATA.fullmatch(file.name)]

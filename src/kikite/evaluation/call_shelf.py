@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from kikite.calls.call_file import CallFile
+from kikite.calls.call_file import CallFile, EmptyCall
 from kikite.calls.rerun import Rerun, rerun
 from kikite.errors import KikiteError
 from kikite.folder import BUNDLED, folder_digest
@@ -31,7 +31,7 @@ class CallShelf:
     def __init__(self, paths: Sequence[Path], stand_in: Model, skip_broken: bool = False) -> None:
         #: Why each file that is left out could not be read.
         self.skipped: list[str] = []
-        #: By id, so that a copy counts once.
+        #: By id, so that copies count once. One that was made during its call is the shorter.
         self.calls: dict[str, CallFile] = {}
         self._stand_in, self._skip_broken = stand_in, skip_broken
         self._models = CallModels(stand_in)
@@ -41,7 +41,8 @@ class CallShelf:
             except KikiteError as error:
                 self._skip(error)
             else:
-                self.calls.setdefault(call.opening.id, call)
+                copies = self.calls.get(call.opening.id, call), call
+                self.calls[call.opening.id] = max(copies, key=lambda c: c.path.stat().st_size)
 
     def latest_model(self) -> Model:
         """The one that took the latest call, and so is presumably in use."""
@@ -72,6 +73,6 @@ class CallShelf:
             raise KikiteError(f"None of the calls could be read. {self.skipped[0]}")
 
     def _skip(self, error: KikiteError) -> None:
-        if not self._skip_broken:
+        if not (self._skip_broken or isinstance(error, EmptyCall)):
             raise KikiteError(f"{error} To go on without it, add --skip-broken.") from error
         self.skipped.append(f"Left out: {error}")
