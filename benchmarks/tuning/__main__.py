@@ -2,6 +2,8 @@
 
 CORPORA holds j-cre3, maptask, koniwa and hazumi. Each population's calls are recorded with the
 bundled model; then both models take unseen calls. There is no audio, so the ears play no part.
+With --whole-pauses, they are recorded with the longest waits instead, so that hardly a pause is cut
+short. That shows the best that a pace can do.
 """
 
 import argparse
@@ -11,6 +13,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -22,6 +25,7 @@ import kikite
 from benchmarks.tuning.closed_loop import Truth, play_call
 from benchmarks.tuning.populations import POPULATIONS, Population, corpus_pauses_s
 from kikite.evaluation.bootstrap import Bootstrap, Estimate, ratio
+from kikite.folder import StoredPace, read_parts, write_model, write_pace
 
 COLUMNS = (
     "Callers",
@@ -36,8 +40,17 @@ _UNSEEN_SEEDS = 1_000_000
 
 
 def train(calls: Path, out: Path, options: Sequence[str]) -> dict:
-    command = [sys.executable, "-m", "kikite", "train", calls, "--out", out, "--json", *options]
+    command = [sys.executable, "-m", "kikite", "train", calls, "--out", out, "--json"]
+    command += ["--from", "bundled", *options]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def most_patient(work: Path) -> kikite.Model:
+    work.mkdir(parents=True)
+    write_pace(work / "pace", StoredPace({"chat": {"all": 10.0}}), "The longest waits.\n")
+    timing, turn, class_weights = read_parts()
+    write_model(work / "patient", timing, replace(turn, pace=work / "pace"), class_weights)
+    return kikite.load(work / "patient")
 
 
 def figures(calls: Sequence[Truth]) -> tuple[Estimate, Estimate]:
@@ -66,7 +79,8 @@ def measure(
 
     stocks = [Random(arguments.seed).sample(each, len(each)) for each in population.stocks]
     bundled = kikite.load()
-    recorded = [play(bundled, 0, seed, work / "calls") for seed in range(arguments.calls)]
+    recorder = most_patient(work) if arguments.whole_pauses else bundled
+    recorded = [play(recorder, 0, seed, work / "calls") for seed in range(arguments.calls)]
     result = train(work / "calls", work / "model", shlex.split(arguments.train))
     seen = result["held_out"]["pace"]["before"]["cut_offs"] if result["held_out"] else "under 10"
     (cut_before, wait_before), (cut_after, wait_after) = (
@@ -90,6 +104,7 @@ def main() -> None:
     parser.add_argument("--calls", type=int, default=50, help="to record and train on")
     parser.add_argument("--unseen", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--whole-pauses", action="store_true")
     parser.add_argument("--train", default="", help="options for kikite train, as one string")
     parser.add_argument("--keep", type=Path, help="a new folder for the calls and the models")
     arguments = parser.parse_args()

@@ -15,7 +15,7 @@ from kikite.calls.outcomes import outcomes_of
 from kikite.calls.planning import TurnPlan
 from kikite.evaluation.call_shelf import CallShelf
 from kikite.evaluation.call_waits import SeenSilence, WaitTable
-from kikite.evaluation.scoring import audio_before
+from kikite.evaluation.pause_sounds import audio_before
 from kikite.folder import read_parts
 from kikite.training import call_turns, tuning
 
@@ -65,8 +65,8 @@ def test_a_learnt_pace_halves_the_cut_offs_of_unseen_calls(model, calls, train, 
     (cut_before, wait_before), (cut, wait) = (play(m, range(100, 106)) for m in (model, tuned))
     assert 2 * cut <= cut_before == 12
     assert result["held_out"]["pace"]["more_wait_ms"]["value"] <= 0
-    # The mean of six calls varies by about a tenth.
-    assert wait < 1.1 * wait_before
+    # Once no caller is cut off, there is no cause to spend the rest of the wait.
+    assert wait < 0.75 * wait_before
     assert "Not a fair test" in run("evaluate", calls, "--model", tuned.folder).stdout
     play(tuned, [0], record=(later := tuned.folder.with_name("later")))
     again = run("train", later, "--out", later / "again", "--json").stdout
@@ -120,6 +120,30 @@ def test_no_time_is_saved_that_the_call_did_not_show():
     table = WaitTable([SeenSilence("a", "chat", 0.0, inf, 1.0, (plan,))])
     waits_s = [table.waits_s(np.array([time]), table.take_times())[0] for time in (4, 2, 0.5)]
     assert waits_s == [4, 3, 2.5]
+
+
+def silences_with_hidden_pauses(random, longest_s):
+    """Unfinished speech gets 2.5 s and doubtful speech 0.5 s. Then half of the callers give way."""
+    for number in range(10_000):
+        unfinished = number % 2
+        wait_s, traits = (2.5, {"unfinished": 1.0}) if unfinished else (0.5, {})
+        plan = TurnPlan(0, kikite.Event("take_turn", wait_s, 0), 0, 9, 0, wait_s, traits, False)
+        over = random.random() < (0.1 if unfinished else 0.5)
+        pause_s, agent_s = random.uniform(0.2, longest_s), wait_s + random.uniform(0.4, 1.2)
+        seen = pause_s < agent_s + 0.35 or (pause_s < agent_s + 1 and random.random() < 0.5)
+        resumed = pause_s if seen and not over else inf
+        yield SeenSilence(str(number % 20), "chat", 0.0, resumed, agent_s, (plan,)), over
+
+
+@pytest.mark.parametrize(("longest_s", "least_hidden"), [(3.0, 800), (1.0, 0)])
+def test_pauses_that_the_agent_cut_short_are_not_taken_for_ends(longest_s, least_hidden):
+    silences, over = zip(*silences_with_hidden_pauses(Random(0), longest_s), strict=True)
+    table = WaitTable(silences)
+    assert table.ends.sum() - sum(over) >= least_hidden
+    assert table.finished.sum() == pytest.approx(sum(over), rel=0.06)
+    waits_s = table.take_times()
+    mean_ms = table.compare(waits_s, waits_s).before.wait_ms.value
+    assert mean_ms == pytest.approx(1000 * waits_s[list(over)].mean(), rel=0.04)
 
 
 @pytest.fixture

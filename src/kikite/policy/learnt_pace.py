@@ -40,6 +40,11 @@ def learnt_wait_s(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> f
     return min(max(wait_s * factor, pace.least_s), pace.most_s)
 
 
+def is_specific(trait: str) -> bool:
+    """Whether it names one question or one kana ending, of which there are very many."""
+    return trait.startswith(("prompt:", "ends:"))
+
+
 def _traits(ending: Ending, reason: str, wait_s: float, by_ear: bool) -> Traits:
     traits = {
         "all": 1.0,

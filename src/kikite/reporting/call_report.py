@@ -8,9 +8,13 @@ from kikite.evaluation.call_results import CallResults
 from kikite.evaluation.call_waits import WaitComparison
 from kikite.reporting.document import Block, Cell, Document, Formatted, Heading, Table
 
-CENSORING = (
+_GIVING_WAY = (
     "A caller who gave way to the agent looks like one who had finished, so there may be more "
-    "cut-offs than are counted. A longer wait is credited only with those that were seen."
+    "cut-offs than are counted."
+)
+_COMPARISON_TERMS = (
+    f"p: for the difference in cut-offs, by a paired bootstrap of the calls. {_GIVING_WAY} In the "
+    "mean wait, each turn counts by the estimated chance that it was really over."
 )
 _FAULT_TERMS = (
     f"Cut-off: the turn was taken, and the caller went on before the agent began or within "
@@ -61,8 +65,7 @@ def comparison_table(title: str, before: str, others: Mapping[str, WaitCompariso
         rate, p = Formatted(own.cut_offs_per_100_turns, ".1f"), Formatted(p_value, ".3f")
         rows.append([name, own.cut_offs, rate, own.wait_ms, p])
     columns = ["Model", "Cut-offs", "In 100 turns", "Mean wait, ms", "p"]
-    note = f"p: for the difference in cut-offs, by a paired bootstrap of the calls. {CENSORING}"
-    return Table(title, columns, rows, ".0f", note)
+    return Table(title, columns, rows, ".0f", _COMPARISON_TERMS)
 
 
 def _figures(results: CallResults) -> Iterator[Table]:
@@ -78,7 +81,7 @@ def _figures(results: CallResults) -> Iterator[Table]:
         ["Measure", "Count", "In 100 turns"],
         [[name, each.count, each.per_100_turns] for name, each in faults.items()],
         ".1f",
-        f"{_FAULT_TERMS} {CENSORING}",
+        f"{_FAULT_TERMS} {_GIVING_WAY}",
     )
     times = {
         "Wait": results.wait_ms,

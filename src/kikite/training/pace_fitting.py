@@ -1,4 +1,4 @@
-"""Fitting a pace: the fewest cut-offs that the same mean wait can buy. It needs no PyTorch."""
+"""Fitting a pace: the fewest cut-offs at no longer a mean wait. It needs no PyTorch."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kikite.evaluation.bootstrap import Floats
 from kikite.evaluation.call_waits import WaitTable
+from kikite.evaluation.hidden_pauses import LENGTHS_S
 from kikite.tracking import TICK_S
 
 #: New calls differ a little, so the aim is under the wait allowed: by this share of it, or by that
@@ -19,7 +20,10 @@ _STEPS, _RATE = 400, 0.03
 _PULL = 2.0
 #: A pause counts as partly cut off within this factor of the wait (as a log), ever more sharply.
 _BLURS = (1.0, 0.25)
+#: In cut-offs for a second of waiting. What is left of the budget below this price is not spent.
+_LEAST_PRICE = 0.1
 _WIDEST_SHIFT = 3.0
+_LEAST_CHANCE = 1e-3
 _LEAST_CALLS, _MOST_TRAITS = 4, 300
 
 
@@ -79,7 +83,8 @@ class _Problem:
         )
         allowed_s = table.waits_s(before, before) + extra_s * table.ends
         movable_s = allowed_s - table.waits_s(table.take_times(self._earliest), before)
-        margin = min(_MARGIN, _MOVABLE_MARGIN * movable_s.sum() / max(allowed_s.sum(), TICK_S))
+        movable = table.finished @ movable_s / max(float(table.finished @ allowed_s), TICK_S)
+        margin = min(_MARGIN, _MOVABLE_MARGIN * float(movable))
         #: What each end may wait, on average.
         self._allowed_s = (1 - margin) * allowed_s + TICK_S * table.ends
 
@@ -88,41 +93,53 @@ class _Problem:
         return self._table.take_times(planned.clip(self._earliest, self._latest))
 
     def level(self, exponents: Floats, among: NDArray[np.bool_] | slice = slice(None)) -> float:
-        """The most that can be added to every exponent within the budget."""
-        table, before = self._table, self._before
-        budget_s = self._allowed_s[among].sum()
-        low, high = -_WIDEST_SHIFT, _WIDEST_SHIFT
+        """What must be added to every exponent to keep within the budget: 0 or less."""
+        table, before, finished = self._table, self._before, self._table.finished[among]
+        budget_s = finished @ self._allowed_s[among]
+        low, high = -_WIDEST_SHIFT, 0.0
         for _ in range(16):
             middle = (low + high) / 2
-            spent_s = table.waits_s(self.take_times(exponents + middle), before)[among].sum()
+            spent_s = finished @ table.waits_s(self.take_times(exponents + middle), before)[among]
             low, high = (low, middle) if spent_s > budget_s else (middle, high)
         return low
+
+    def _pauses(self, among: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Floats, Floats]:
+        """Those that were seen, and those that may be hidden: their silences, ends and chances."""
+        table, own = self._table, np.flatnonzero(among)
+        chances = np.column_stack((~table.ends[own], table.hidden(among)))
+        resumed = np.column_stack((table.resumed[own], table.start[own, None] + LENGTHS_S))
+        possible = chances > _LEAST_CHANCE
+        return own[possible.nonzero()[0]], resumed[possible], chances[possible]
 
     def fit(self, among: NDArray[np.bool_]) -> Floats:
         """Adam on blurred cut-offs, and on the wait at a price that rises while it is too long."""
         table, last = self._table, self._table.last
         least_s, most_s = (self._earliest - self._began)[last], (self._latest - self._began)[last]
-        pause_s = table.resumed - self._began[last]
+        silences, resumed, chances = self._pauses(among)
+        pause_s = resumed - self._began[last][silences]
         # Any other pause is cut off, or isn't, whatever the pace.
-        pauses = last[among & (least_s <= pause_s) & (pause_s < most_s)]
-        margins = np.log(np.repeat(pause_s, table.counts)[pauses] / self._rule_s[pauses])
-        ends = among & table.ends
-        budget_s = (self._allowed_s + table.start - self._began[last])[ends].sum()
-        scale_s = max(self._allowed_s[ends].sum(), 1e-9)
+        movable = (least_s[silences] <= pause_s) & (pause_s < most_s[silences])
+        paused, places = np.unique(silences[movable], return_inverse=True)
+        margins = np.log(pause_s[movable] / self._rule_s[last][paused][places])
+        chances, ends = chances[movable], among & table.ends
+        finished = table.finished[ends]
+        budget_s = finished @ (self._allowed_s + table.start - self._began[last])[ends]
+        scale_s = max(finished @ self._allowed_s[ends], 1e-9)
         rule_s, least_s, most_s = self._rule_s[last][ends], least_s[ends], most_s[ends]
-        of_pauses, of_ends = self.traits[pauses], self.traits[last][ends]
+        of_pauses, of_ends = self.traits[last[paused]], self.traits[last][ends]
 
-        weights, log_price = self._start.copy(), 0.0
+        weights, price = self._start.copy(), chances.sum() / scale_s / 4
         mean, square = np.zeros((2, len(weights)))
         for step, blur in enumerate(np.geomspace(*_BLURS, _STEPS), 1):
-            cut = 0.5 + 0.5 * np.tanh((margins - of_pauses @ weights) / blur / 2)
+            cut = 0.5 + 0.5 * np.tanh((margins - (of_pauses @ weights)[places]) / blur / 2)
             wanted_s = rule_s * np.exp((of_ends @ weights).clip(max=10))
             waits_s = wanted_s.clip(least_s, most_s)
             # Under its least, a wait costs nothing more yet; but it soon would.
             costs = wanted_s * (wanted_s / waits_s).clip(max=1) ** 2 * (wanted_s < most_s)
-            log_price += 0.3 * np.clip((waits_s.sum() - budget_s) / scale_s, -0.3, 0.3)
-            price = np.exp(log_price) * max(len(pauses), 1) / scale_s / 4
-            slope = price * costs @ of_ends - (cut * (1 - cut) / blur) @ of_pauses
+            excess = np.clip((finished @ waits_s - budget_s) / scale_s, -0.3, 0.3)
+            price = max(price * np.exp(0.3 * excess), _LEAST_PRICE)
+            savings = np.bincount(places, chances * cut * (1 - cut) / blur, len(paused))
+            slope = price * (finished * costs) @ of_ends - savings @ of_pauses
             slope += 2 * _PULL * (weights - self._start)
             mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
             size = np.sqrt(square / (1 - 0.99**step)) + 1e-9

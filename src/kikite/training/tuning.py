@@ -227,7 +227,7 @@ class _Tuner:
                 self._progress(f"Judging {stage}", done / len(held_out))
             shutil.rmtree(folder)
         silences = (each for call in self._shelf.calls for each in judged.get(call, ()))
-        return WaitTable([each for each in silences if each.profile == self._profile])
+        return WaitTable([each for each in silences if each.profile == self._profile], self._table)
 
     def _teach(self, networks: tuple[str, ...], calls: Sequence[str], stage: str) -> Path:
         from kikite.training.adapt import TrainingPlan
