@@ -82,7 +82,7 @@ def test_the_report_explains_waits_asides_and_changes(run, call, tmp_path, open_
     assert [each.stat().st_mode & 0o777 for each in (report, mix)] == [0o600, 0o600]
     assert files.describe(mix).duration_s == pytest.approx(talk.listener.time, abs=0.01)
     page = open_page(report.as_uri(), locale="en")
-    for text in ("「うん」 went into no turn", "In the call: 0:0", "onerror"):
+    for text in ("「うん」 went into no turn", "take turn. This was a question", "onerror"):
         expect(page.locator("#call")).to_contain_text(text)
     page.locator("#story button.take_turn").last.click()
     expect(page.locator("#why-text")).to_contain_text("the wait after a question")

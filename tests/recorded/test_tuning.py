@@ -91,6 +91,14 @@ def test_with_nothing_to_learn_it_recommends_the_starting_model(
     assert (written.paces, written.score("駅は")) == ({}, model.score("駅は"))
 
 
+def test_calls_without_a_turn_do_not_count(model, train, tmp_path):
+    for _ in range(6):
+        talk = Talk(model, sample_rate=None, record=tmp_path / "calls").text("").voice(False)
+        talk.say("駅の").wait(0.5).say("近くの").close().listener.recording.wait()
+    result, said, _ = train(tmp_path / "calls")
+    assert (result["pauses"], "and there are 0" in said) == (6, True)
+
+
 def test_cut_offs_that_only_a_longer_wait_would_save_need_leave(model, train, run, tmp_path):
     for seed in range(10):
         listener, tosses = model.listener(sample_rate=None, record=tmp_path / "calls"), Random(seed)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -166,10 +167,10 @@ class _Tuner:
         return silences, turns
 
     def _too_little(self) -> str:
-        if len(self._calls) < _LEAST_CALLS or not self._table.ends.any():
+        calls = len(set(compress(self._table.calls, self._table.ends)))
+        if calls < _LEAST_CALLS:
             return (
-                f"It takes {_LEAST_CALLS} calls with turns to judge a gain, and there are "
-                f"{len(self._calls)}."
+                f"It takes {_LEAST_CALLS} calls with turns to judge a gain, and there are {calls}."
             )
         cut_offs = int(self._table.cut(self._table.take_times()).sum())
         if cut_offs < _LEAST_CUT_OFFS:

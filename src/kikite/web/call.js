@@ -1,6 +1,6 @@
 // What only a recorded call has: waits, words that were set aside, and decisions that changed.
 
-import { hasText, say } from "./language.js";
+import { say, sayReason } from "./language.js";
 import { TICK_S, clockTime, latestBy } from "./track.js";
 
 /** `others` are the marks that there are already. A wait that has none gets a ring. */
@@ -22,20 +22,21 @@ function waitAt(time, waits) {
 export function whyItWaited({ kind, time }, { waits = [] }) {
   const wait = waitAt(time, waits);
   if (!wait) return [];
-  const name = wait.for_words ? "wait.words" : `wait.${wait.reason}`;
-  const reason = hasText(name) ? say(name) : say("otherReason", wait.reason);
+  const reason = sayReason("wait", wait.for_words ? "words" : wait.reason);
   const cut = !wait.ran_out && say("waitCut", (wait.end - wait.start).toFixed(2));
   return [kind !== "take_turn" && say("waitWas", wait.wait.toFixed(2)), reason, cut];
 }
 
-const told = (event) =>
-  event ? `${clockTime(event.time, 2)} ${event.text || say(event.kind)} (${event.reason})` : say("noEvent");
+function told(where, event) {
+  if (!event) return [say(where, say("noEvent"))];
+  return [say(where, `${clockTime(event.time, 2)} ${event.text || say(event.kind)}`), sayReason(event.kind, event.reason)];
+}
 
 /** For each kind of mark above, its whole explanation. */
 export const CALL_GROUNDS = {
   waiting: whyItWaited,
   set_aside: ({ words, reason }) => [say("asideWords", words), say(`set_aside.${reason}`)],
-  changed: ({ recorded, replayed }) => [say("inCall", told(recorded)), say("inReplay", told(replayed))],
+  changed: ({ recorded, replayed }) => [...told("inCall", recorded), ...told("inReplay", replayed)],
 };
 
 export const CALL_TEXTS = {

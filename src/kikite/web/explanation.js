@@ -1,7 +1,7 @@
 // A mark, explained in plain sentences.
 
 import { CALL_GROUNDS, whyItWaited } from "./call.js";
-import { hasText, say } from "./language.js";
+import { say, sayReason } from "./language.js";
 import { CHANCES, isHigh } from "./marks.js";
 import { TICK_S, between, latestBy } from "./track.js";
 
@@ -23,7 +23,7 @@ export function explain(mark, track) {
   const grounds = mark.kind === "held_back" ? groundsForHolding : groundsForEvent;
   const sentences = CALL_GROUNDS[mark.kind]?.(mark, track) ?? [
     lastWords(mark, track),
-    reason(mark),
+    sayReason(mark.kind, mark.reason),
     ...grounds(mark, track),
     ...whyItWaited(mark, track),
   ];
@@ -35,10 +35,6 @@ function lastWords({ time }, { words }) {
   const characters = [...own.map((word) => word.text).join("")];
   const cut = characters.length > QUOTED_CHARACTERS ? "…" : "";
   return own.length && say("lastWords", cut + characters.slice(-QUOTED_CHARACTERS).join(""));
-}
-
-function reason({ kind, reason: code }) {
-  return hasText(`${kind}.${code}`) ? say(`${kind}.${code}`) : say("otherReason", code || kind);
 }
 
 function groundsForEvent(event, track) {

@@ -53,3 +53,8 @@ function withStorage(use) {
     return null;
   }
 }
+
+/** The sentence for a reason's code, or else the code itself, as one from a later release. */
+export function sayReason(kind, code) {
+  return hasText(`${kind}.${code}`) ? say(`${kind}.${code}`) : say("otherReason", code || kind);
+}
