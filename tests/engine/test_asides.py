@@ -203,3 +203,9 @@ def test_a_faint_answer_that_a_final_adds_to_an_echo_is_kept():
     talk.wait(1).text("ご注文は以上で、はい、お願いします").wait(9)
     assert talk.asides == [("ご注文は以上で", "echo")]
     assert talk.answers[-1].endswith("はい、お願いします")
+
+
+def test_a_yes_that_was_put_down_to_a_cough_is_kept_though_its_final_comes_twice():
+    talk = call().agent(True, ASKS).wait(1.3).sound(0.25).wait(1.1).sound(0.35).wait(0.1)
+    talk.agent(False).wait(1.2).text("はい").wait(0.05).text("はい")
+    assert talk.wait(9).answers == ["はい"]

@@ -133,3 +133,9 @@ def test_the_opening_of_an_answered_turn_said_anew_takes_nothing_from_that_turn(
     talk.wait(9)
     assert talk.answers[-2] == opening + "熱が出ました寝ました"
     assert all("熱が出ました" in each.transcript for each in talk.turns if each.reason == "revised")
+
+
+def test_a_group_that_a_final_leaves_for_the_next_is_no_repeat_of_that_final():
+    talk = call().late("番号は", lag_s=3.6).sound(1.3).wait(0.5).sound(1.3).wait(0.3).sound(0.8)
+    talk.wait(0.2).interim("808").wait(1.3).interim("8080 808").wait(0.8).text("8080")
+    assert talk.wait(1.5).text("8080 12です").wait(9).answers[-1].endswith("80808080 12です")

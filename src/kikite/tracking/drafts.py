@@ -7,10 +7,11 @@ then an unstable one, and Deepgram may finalise only the opening of its last int
 from dataclasses import dataclass, replace
 
 from kikite.text import normalise
+from kikite.text.morae import speech_s
 from kikite.text.spelling import is_version_of, join_written, words_after
 
-#: A final result that falls this far short of the interim one leaves the rest for the next.
-_LEFT_OVER_CHARS = 4
+#: A final result that falls short of the interim one by this much speech leaves that for the next.
+_LEFT_OVER_S = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,7 @@ class Draft:
             settled = join_written(settled, self.earlier) if self.apart else settled
         elif is_version_of(unsettled, written):
             rest = words_after(written, unsettled) if final else None
-            if rest and len(normalise(rest)) >= _LEFT_OVER_CHARS and not self.in_pieces:
+            if rest and speech_s(normalise(rest)) >= _LEFT_OVER_S and not self.in_pieces:
                 return Draft(join_written(settled, written), latest=rest, pieces=1), False
         elif not final and self._extends_latest(written):
             return replace(self, latest=written), False

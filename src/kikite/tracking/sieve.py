@@ -153,7 +153,8 @@ class Sieve:
         return segment.aside == "backchannel" and gap_s <= _reach_s(segment, after)
 
     def _speech_without_words(self, segment: Segment, by: float) -> list[Stretch]:
-        others = [each for each in self._ledger.recent if each.heard and each.aside != "no_sound"]
+        heard = (each for each in self._ledger.recent if each.heard)
+        others = [each for each in heard if each.aside not in ("no_sound", "repeat")]
         reached = segment.sent_at if segment.until is None else segment.until + FINAL_SLACK_S
         speech = [
             stretch

@@ -13,9 +13,9 @@ from kikite.evaluation.leakage import record_learnt
 from kikite.evaluation.pause_sounds import is_hearable, sounds_for_ears
 from kikite.folder import CARD, ClassWeights, Part
 from kikite.model.ears import TRP_COLUMN, Ears, open_ears
-from kikite.model.fusion import Fusion, log_odds
+from kikite.model.fusion import Fusion
 from kikite.model.network import open_network
-from kikite.scores import LABELS, Query
+from kikite.scores import LABELS, Query, log_odds
 from kikite.training.ear_head import fit_blend, fit_head
 
 
