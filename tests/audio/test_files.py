@@ -44,6 +44,14 @@ def test_joined_mp3_files_are_read_to_the_end(tmp_path):
     assert len(files.read(path)) / 16000 == pytest.approx(6, abs=0.15)
 
 
+def test_tags_in_shift_jis_are_no_obstacle(tmp_path):
+    path = write_tones(tmp_path / "tagged.wav", "pcm_s16le")
+    clean = files.read(path)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "録音".encode("cp932"), 1))
+    assert np.array_equal(files.read(path), clean)
+
+
 def test_eight_channels(tmp_path):
     path = write_tones(tmp_path / "array.wav", "pcm_s16le", "7.1", 8)
     assert amplitudes(files.read(path, channel=1)) == pytest.approx([0, 0.5], abs=0.01)
