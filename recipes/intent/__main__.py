@@ -18,7 +18,7 @@ from kikite.commands.progress import fraction_done
 from kikite.folder import refuse_existing
 from recipes.intent.chive import read_chive
 from recipes.intent.everyday import everyday_examples, household_examples, unalarming_examples
-from recipes.intent.examples import drawn_examples, spoken_examples, story_prompts
+from recipes.intent.examples import drawn_examples, spoken_examples, story_prompts, unalarming_turns
 from recipes.intent.held_out import HeldOut
 from recipes.intent.learner import IntentNetwork, encode, train
 from recipes.intent.saving import save_intent
@@ -47,7 +47,8 @@ def main() -> None:
     print(
         f"{len(kept):,} pauses, leaving out {len(examples) - len(kept):,} that are test sentences"
     )
-    spare = encode(unalarming_examples(args.corpora, story_prompts(), rng), chive.vocabulary)
+    ordinary = [*unalarming_examples(args.corpora, story_prompts(), rng), *unalarming_turns(rng)]
+    spare = encode([each for each in ordinary if each.text not in held_out], chive.vocabulary)
     network = IntentNetwork(chive.vectors)
     with fraction_done("Intent") as report:
         train(network, encode(kept, chive.vocabulary), args.epochs, report, spare)

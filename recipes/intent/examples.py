@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from kikite.text import ends_in_filler, normalise
 from kikite.text.prompts import read_prompt
@@ -32,8 +33,8 @@ _KINDS: dict[str, tuple[int, Labels]] = {
     "hold": (12_000, _NOTHING | {"hold": 1}),
     "thinking": (4500, _NOTHING | {"thinking": 1}),
     "musing": (700, _NOTHING | {"thinking": 1}),
-    "urgent": (46_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
-    "calm": (48_000, _TOLD | {"glad": 0}),
+    "urgent": (54_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
+    "calm": (54_000, _TOLD | {"glad": 0}),
     "recalled": (2500, _TOLD | {"glad": 0}),
     "glad": (9000, _TOLD | {"glad": 1, "grave": 0}),
     "grave": (13_000, _TOLD | {"glad": 0, "grave": 1}),
@@ -220,6 +221,22 @@ def spoken_examples(rng: random.Random) -> Iterator[Example]:
                         yield from _spoken_pauses(marked, before, series in _TASKS, rng)
 
 
+def unalarming_turns(rng: random.Random) -> Iterator[Example]:
+    """Every training turn of data/spoken but its emergencies, whole and cut anywhere."""
+    for path in written.written_files(dev=False):
+        for dialogue in written.read_dialogues(path):
+            for before, marked in zip(["", *dialogue.turns], dialogue.turns, strict=False):
+                if len(text := words(marked)) > 2 and text not in _spoken_emergencies():
+                    for end in sorted({len(text), rng.randint(2, len(text))}):
+                        yield Example(text[:end], words(before), "", {"urgent": 0})
+
+
+@cache
+def _spoken_emergencies() -> frozenset[str]:
+    """data/spoken marks none, so they are listed among the call patterns."""
+    return frozenset(reply for block in read_blocks("relabelled.txt") for reply in block.replies)
+
+
 def story_prompts() -> list[str]:
     paths = sorted([*written.FOLDER.glob("contrast-*.txt"), *written.FOLDER.glob("stories-*.txt")])
     lines = (line for path in paths for line in path.read_text("utf-8").splitlines())
@@ -254,6 +271,8 @@ def _spoken_pauses(
         if not at_task and (_links(text) or text.endswith("ね")):
             stops *= _OPEN_ENDED_WHOLE
         labels = {"whole": stops, "urgent": 0, "glad": UNMARKED_MOOD, "grave": UNMARKED_MOOD}
+        if whole in _spoken_emergencies():
+            del labels["urgent"]
         if text == "はい" and ask == "none" and not ends:
             # A writer's comma. Where a real pause follows it, はい to a remark is mostly all.
             del labels["whole"]

@@ -27,7 +27,7 @@ _HIDDEN = (0.2, 0.05, 0.08)
 _NOISE = 0.15
 #: How often a meaning is swapped for one of its nearest. The commonest words have no synonyms.
 _SWAPPED, _NEIGHBOURS, _COMMONEST = 0.15, 8, 300
-#: How many of the spare examples join the rest at every second epoch.
+#: How many of the spare examples join the rest at each epoch but the first and last.
 _HARDEST = 2500
 
 
@@ -133,7 +133,7 @@ def train(
     rng = random.Random(0)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     for epoch in range(epochs):
-        if spare and epoch % 2:
+        if spare and 0 < epoch < epochs - 1:
             examples = examples + _most_urgent(network, spare)
         network.train()
         # Like lengths share a batch, so that little of it is padding.

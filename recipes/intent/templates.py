@@ -50,8 +50,8 @@ class Block:
     weight: float
 
 
-def read_blocks() -> Iterator[Block]:
-    for path in sorted(FOLDER.glob("*.txt")):
+def read_blocks(files: str = "*.txt") -> Iterator[Block]:
+    for path in sorted(FOLDER.glob(files)):
         for block in re.split(r"^# ", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
             heading, *lines = block.strip().splitlines()
             heading, _, times = heading.partition(" *")
