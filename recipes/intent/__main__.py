@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("wheel", type=Path, help="ja-ginza's, for its chiVe vectors")
     parser.add_argument("--out", type=Path, default=Path("build/intent"))
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--epochs", type=int, default=9)
     args = parser.parse_args()
     refuse_existing(args.out)
     rng = random.Random(0)

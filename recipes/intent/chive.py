@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,11 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kikite.text.intent_reader import UNKNOWN_ROW, Vocabulary, word_key
+from kikite.text.script import to_hiragana
+from kikite.text.tokens import Token, readings, tokenise
 
 #: The most frequent. Past the first 20,000, each shares the vector of its nearest neighbour.
 _WORDS = 130_000
 #: Of those, how many the patterns draw their names, nouns and verbs from.
 _DRAWN_WORDS = 70_000
+#: And how many get further spellings.
+_RESPELLED_WORDS = 20_000
+_DERIVED = {
+    "う": "えわ",
+    "く": "けか",
+    "ぐ": "げが",
+    "す": "せさ",
+    "つ": "てた",
+    "ぶ": "べば",
+    "む": "めま",
+    "る": "れ",
+}
 _MURMUR, _MASK = 0xC6A4A7935BD1E995, 2**64 - 1
 
 
@@ -36,12 +51,34 @@ def read_chive(wheel: Path) -> WordVectors:
     spelled = {_spacy_key(word): word for word in json.loads(files["strings.json"])}
     by_frequency = islice(msgspec.msgpack.decode(files["key2row"]).items(), _WORDS)
     rows = {spelled[key].lower(): row for key, row in reversed([*by_frequency]) if key in spelled}
-    keys, meanings = np.array(sorted((word_key(word), row) for word, row in rows.items())).T
+    known = with_other_spellings(dict(reversed(rows.items())))
+    keys, meanings = np.array(sorted((word_key(word), row) for word, row in known.items())).T
     vectors = np.load(io.BytesIO(files["vectors"]))
     vectors -= vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vocabulary = Vocabulary(keys.astype(np.uint32), (meanings + UNKNOWN_ROW + 1).astype(np.uint16))
     return WordVectors([*reversed(rows)][:_DRAWN_WORDS], vocabulary, vectors)
+
+
+def with_other_spellings(rows: dict[str, int]) -> dict[str, int]:
+    """Adds the lemmas that Sudachi has told apart since chiVe was made. Commonest first."""
+    known = dict(rows)
+    for rank, (word, row) in enumerate(rows.items()):
+        if len(found := [*tokenise(word)]) == 1:
+            known.setdefault(found[0].lemma, row)
+            if rank < _RESPELLED_WORDS:
+                for spelling in _spellings(found[0]):
+                    known.setdefault(spelling, row)
+    return known
+
+
+def _spellings(word: Token) -> Iterator[str]:
+    """In kana; and for 割る or 挟む, the 割れる or 挟まる that chiVe counted with it."""
+    if word.pos[0] in ("名詞", "代名詞", "動詞", "形容詞", "副詞") and word.pos[1] != "固有名詞":
+        sound = to_hiragana("".join(sound for _, sound in readings(word.text)))
+        yield from (each.lemma for each in tokenise(sound) if each.text == sound)
+    if word.pos[4].startswith("五段"):
+        yield from (word.text[:-1] + kana + "る" for kana in _DERIVED.get(word.text[-1], ""))
 
 
 def _spacy_key(word: str) -> int:

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from kikite.text import ends_in_filler, normalise
@@ -26,18 +26,18 @@ _CUT_SHORT: Labels = {"whole": 0.1, "urgent": 0.1, "hold": 0}
 #: For each kind of block: how many replies are drawn, and what holds at the end of one.
 _KINDS: dict[str, tuple[int, Labels]] = {
     "answer": (22_000, _NOTHING | {"whole": 1, "direct": 1}),
-    "request": (22_000, {**_TOLD, "whole": 1, "direct": 1, "glad": 0}),
+    "request": (27_000, {**_TOLD, "whole": 1, "direct": 1, "glad": 0}),
     "chat": (10_000, {"whole": 1, "hold": 0, "thinking": 0, "urgent": 0, "grave": 0}),
     "command": (1200, _NOTHING | {"whole": 1, "direct": 1}),
     "puzzled": (900, _NOTHING | {"whole": 1, "direct": 1}),
-    "hold": (12_000, _NOTHING | {"hold": 1}),
+    "hold": (15_000, _NOTHING | {"hold": 1}),
     "thinking": (4500, _NOTHING | {"thinking": 1}),
     "musing": (700, _NOTHING | {"thinking": 1}),
-    "urgent": (54_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
-    "calm": (54_000, _TOLD | {"glad": 0}),
+    "urgent": (72_000, {**_TOLD, "whole": 1, "direct": 1, "urgent": 1, "glad": 0, "grave": 1}),
+    "calm": (60_000, _TOLD | {"glad": 0}),
     "recalled": (2500, _TOLD | {"glad": 0}),
     "glad": (9000, _TOLD | {"glad": 1, "grave": 0}),
-    "grave": (13_000, _TOLD | {"glad": 0, "grave": 1}),
+    "grave": (15_000, _TOLD | {"glad": 0, "grave": 1}),
     # Words at random, so that gladness takes evidence.
     "ordinary": (7000, {"glad": 0}),
     "plain": (9000, _TOLD | {"glad": 0, "grave": 0}),
@@ -75,6 +75,8 @@ class Example:
     context: str
     ask: str
     labels: Labels
+    #: That only the question makes these words harmless, as in a medical history.
+    needs_context: bool = False
 
 
 def drawn_examples(
@@ -85,7 +87,8 @@ def drawn_examples(
         for _ in range(count):
             block = writer.block(kind)
             context, ask = writer.prompt(block)
-            yield from _pauses(writer.reply(block), normalise(context), ask, kind, labels, rng)
+            for pause in _pauses(writer.reply(block), normalise(context), ask, kind, labels, rng):
+                yield replace(pause, needs_context=True) if kind == "recalled" else pause
 
 
 class _CallWriter:
@@ -102,7 +105,8 @@ class _CallWriter:
     def prompt(self, block: Block) -> tuple[str, str]:
         chance = self._rng.random()
         if block.kind == "request" and not block.prompts:
-            block = self._openers
+            # A caller may bring up a new matter at any point.
+            block = self._openers if chance < 0.85 else self.block("answer")
         if not block.prompts:
             if block.kind != "thinking" and chance < 0.2:
                 return "", "none"
@@ -111,9 +115,7 @@ class _CallWriter:
             if block.kind in (*_STORIES, "urgent") and chance > _AFTER_OPENER.get(block.kind, 0.88):
                 block = self._openers
             elif block.kind in (*_STORIES, "urgent"):
-                # Any question may get these, or the network would know them by the question.
-                other = self._rng.choice([each for each in self._blocks if each.prompts])
-                patterns = self._rng.choice([other.prompts, other.prompts, [_CARING]])
+                patterns = self._rng.choice([self.block("chat").prompts, [_CARING]])
                 return self._drafter.draft(self._rng.choice(patterns)), ""
             else:
                 block = self.block("answer")
@@ -179,7 +181,7 @@ def _pauses(
             if rng.random() < 3 / len(pieces):
                 yield Example(text, context, ask, labels)
         elif kind in _STORIES and "whole" not in last:
-            yield Example(text, context, ask, last | _told(text, ask))
+            yield Example(text, context, ask, last | _told(text, ask, kind))
         else:
             yield Example(
                 text, context, ask, last | ({"whole": _WHOLE_AT["?"]} if mark == "?" else {})
@@ -193,10 +195,12 @@ def _fragment(piece: str, rng: random.Random) -> str:
     return piece[: rng.choice(ends)] if ends else ""
 
 
-def _told(text: str, ask: str) -> Labels:
+def _told(text: str, ask: str, kind: str) -> Labels:
     """For something told. After "how can I help?", it is a request, and a clause may be all."""
     if ask == "open":
-        return {"whole": 0.7 if _links(text) else 0.9, "direct": 1}
+        # A listener too asks what happened, and then news is no request.
+        direct = 0.9 if kind == "calm" else 0.6
+        return {"whole": 0.7 if _links(text) else 0.9, "direct": direct}
     if _links(text):
         return {"whole": 0.08}
     return {"whole": _OPEN_ENDED_WHOLE if text.endswith("ね") else 0.85}
@@ -238,8 +242,10 @@ def _spoken_emergencies() -> frozenset[str]:
 
 
 def story_prompts() -> list[str]:
+    """What a listener says. After an agent at a task, the same words would be a request."""
     paths = sorted([*written.FOLDER.glob("contrast-*.txt"), *written.FOLDER.glob("stories-*.txt")])
-    lines = (line for path in paths for line in path.read_text("utf-8").splitlines())
+    talks = (talk for path in paths for talk in path.read_text("utf-8").split("# "))
+    lines = (line for talk in talks if not talk.startswith("task") for line in talk.splitlines())
     return [line[2:] for line in lines if line.startswith("A:") and len(line) < 28]
 
 

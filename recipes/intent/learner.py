@@ -23,12 +23,15 @@ _ASK_WEIGHT = 0.5
 #: Of each output. Without this, the noise in `whole` drowns out the rarer emergencies.
 _OUTPUT_WEIGHTS = torch.tensor([{"urgent": 2.5, "hold": 1.5}.get(name, 1.0) for name in OUTPUTS])
 #: How often a word's form, grammar and meaning are hidden, so that none is leant on alone.
-_HIDDEN = (0.2, 0.05, 0.08)
-_NOISE = 0.15
+_HIDDEN = (0.4, 0.15, 0.05)
+_NOISE = 0.25
 #: How often a meaning is swapped for one of its nearest. The commonest words have no synonyms.
-_SWAPPED, _NEIGHBOURS, _COMMONEST = 0.15, 8, 300
+_SWAPPED, _NEIGHBOURS, _COMMONEST = 0.25, 8, 300
 #: How many of the spare examples join the rest at each epoch but the first and last.
 _HARDEST = 2500
+#: How often an example gets another's prompt, and the outputs whose labels hold even so.
+_MOVED = 0.25
+_CONTEXT_FREE = np.isin(OUTPUTS, ("hold", "urgent", "glad", "grave"))
 
 
 class Summary(nn.Module):
@@ -103,7 +106,8 @@ class Encoded:
     speech: NDArray[np.int16]
     ask: int
     #: NaN where there is no label.
-    labels: list[float]
+    labels: NDArray[np.float32]
+    needs_context: bool
 
 
 def encode(examples: Sequence[Example], vocabulary: Vocabulary) -> list[Encoded]:
@@ -116,7 +120,8 @@ def encode(examples: Sequence[Example], vocabulary: Vocabulary) -> list[Encoded]
             prompts[each.context],
             np.array(vocabulary.rows(each.text, SPEECH_CHARS), np.int16),
             ASKS.index(each.ask) if each.ask else -100,
-            [each.labels.get(name, np.nan) for name in OUTPUTS],
+            np.array([each.labels.get(name, np.nan) for name in OUTPUTS], np.float32),
+            each.needs_context,
         )
         for each in examples
     ]
@@ -136,8 +141,9 @@ def train(
         if spare and 0 < epoch < epochs - 1:
             examples = examples + _most_urgent(network, spare)
         network.train()
+        dealt = [_moved(e, rng.choice(examples)) if rng.random() < _MOVED else e for e in examples]
         # Like lengths share a batch, so that little of it is padding.
-        examples.sort(
+        dealt.sort(
             key=lambda each: (
                 (len(each.speech) + rng.uniform(0, 8)) // 8,
                 len(each.prompt) + rng.uniform(0, 10),
@@ -148,11 +154,19 @@ def train(
             done = (epoch + (step + 0.5) / len(starts)) / epochs
             optimiser.param_groups[0]["lr"] = _RATE * min(done / _WARM_UP, 1 - done)
             optimiser.zero_grad()
-            _loss(network, examples[start : start + _BATCH]).backward()
+            _loss(network, dealt[start : start + _BATCH]).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             on_progress(done)
     network.eval()
+
+
+def _moved(example: Encoded, other: Encoded) -> Encoded:
+    """After any other prompt, a hold is still a hold and a cry a cry."""
+    if example.needs_context or other.needs_context:
+        return example
+    labels = np.where(_CONTEXT_FREE, example.labels, np.nan)
+    return Encoded(other.prompt, example.speech, other.ask, labels, False)
 
 
 @torch.no_grad()
@@ -171,7 +185,7 @@ def _outputs(network: IntentNetwork, batch: Sequence[Encoded]) -> tuple[Tensor, 
 
 def _loss(network: IntentNetwork, batch: Sequence[Encoded]) -> Tensor:
     logits, asks = _outputs(network, batch)
-    labels = torch.tensor([each.labels for each in batch])
+    labels = torch.from_numpy(np.stack([each.labels for each in batch]))
     weights = torch.where(labels == UNMARKED_MOOD, _UNMARKED_WEIGHT, 1.0) * ~labels.isnan()
     loss = functional.binary_cross_entropy_with_logits(
         logits, labels.nan_to_num().clamp(min=0), weights * _OUTPUT_WEIGHTS, reduction="sum"

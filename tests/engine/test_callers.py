@@ -33,6 +33,11 @@ def test_a_request_that_trails_off_is_answered(bundled, text):
     assert talk.waited < 0.8
 
 
+@pytest.mark.parametrize("text", ["午前中はちょっと", "来週はちょっと", "その値段だとちょっと"])
+def test_the_chotto_of_a_refusal_is_no_filler(bundled, text):
+    assert asked(bundled, "こちらでいかがでしょうか。").say(text).wait(9).waited < 0.8
+
+
 @pytest.mark.parametrize("remark", ["", "設定しました。"])
 def test_a_command_that_nobody_asked_for_outlasts_a_pause_unless_it_seems_finished(bundled, remark):
     unsure, sure = (

@@ -12,8 +12,9 @@ from kikite.text.questions import asks, has_question_mark
 from kikite.tracking.heard import Heard
 
 FINISHED = 0.5
-_LIKELY, _SURELY_DIRECT, _SURELY_URGENT = 0.5, 0.8, 0.9
-SURE_HOLD = 0.9
+_LIKELY, _SURELY_DIRECT, _SURE_HOLD = 0.5, 0.8, 0.8
+#: A missed cry costs far more than a turn that is taken early.
+_MAYBE_URGENT, _SURELY_URGENT = 0.15, 0.9
 #: A cry is short. A longer sentence may yet turn out to be a story.
 _CRY_CHARS = 16
 #: P(whole) from which a request or an answer is surely over, and from which it may be.
@@ -30,10 +31,9 @@ _UNREAD = Intent(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, "none")
 
 
 def is_urgent(heard: Heard, intent: Intent | None, surely: bool = False) -> bool:
-    long = len(heard.new_words) > _CRY_CHARS
-    if surely and long:
+    if surely and len(heard.new_words) > _CRY_CHARS:
         return heard.cry
-    least = _SURELY_URGENT if surely or long else _LIKELY
+    least = _SURELY_URGENT if surely else _MAYBE_URGENT
     return heard.cry or bool(heard.new_words and intent and intent.urgent >= least)
 
 
@@ -75,7 +75,7 @@ class Ending:
 
     def ends_in_filler(self) -> bool:
         """The ちょっと of a refusal is none."""
-        return ends_in_filler(self.heard.text) and not self.is_whole_and_direct()
+        return ends_in_filler(self.heard.text) and not self.is_whole_and_direct(_LIKELY)
 
     def has_all_digits(self) -> bool:
         return self._missing_digits() == 0
@@ -91,10 +91,10 @@ class Ending:
     def asks(self) -> bool:
         return asks(self.heard.text)
 
-    def is_whole_and_direct(self) -> bool:
+    def is_whole_and_direct(self, least: float = _SURE) -> bool:
         """With no question to go by, the intent part alone doesn't overrule the other parts."""
         believed = self._intent.ask != "none" or self.is_finished()
-        return believed and self._intent.whole >= _SURE and self._is_direct()
+        return believed and self._intent.whole >= least and self._is_direct()
 
     def is_amid_dictation(self) -> bool:
         return self._intent.ask in _DICTATED + _IN_TWO_PARTS and self._intent.whole < _MAYBE
@@ -144,7 +144,9 @@ class Ending:
         if self.pace.hold_s == 0 or not takes_time(self.read):
             return False
         # Any other request that was taken for a hold would go unanswered for long.
-        return self._intent.hold >= SURE_HOLD or self._intent.thinking >= _LIKELY or not self.asks()
+        return (
+            self._intent.hold >= _SURE_HOLD or self._intent.thinking >= _LIKELY or not self.asks()
+        )
 
     def _missing_digits(self) -> int | None:
         """None unless the turn ends in a number whose length is known."""

@@ -3,14 +3,11 @@
 from dataclasses import replace
 
 from kikite.audio.voice import FRAME_S, IPU_GAP_S
-from kikite.policy.ending import SURE_HOLD
 from kikite.scores import PauseOpinion, Query, Scorer, Scores
 from kikite.text.expectation import Expectation
 from kikite.text.intent import Intent
 from kikite.tracking import NEVER
 from kikite.tracking.heard import Heard, PauseSound
-
-_MAYBE_HOLD, _NO_HOLD = 0.05, 0.15
 
 
 class Opinions:
@@ -35,12 +32,7 @@ class Opinions:
         intent = self._model.read_intent(text, context)
         if expected and not (intent and intent.ask == expected.ask):
             intent = self._model.read_intent(text, expected.question)
-            intent = intent and replace(intent, ask=expected.ask)
-        if intent and context and intent.hold >= _MAYBE_HOLD:
-            # Words that plainly ask for time, or plainly don't, do so whatever the agent said.
-            alone = self._model.read_intent(text, "")
-            if alone and not _NO_HOLD < alone.hold < SURE_HOLD:
-                return replace(intent, hold=alone.hold)
+            return intent and replace(intent, ask=expected.ask)
         return intent
 
     def can_hear(self, heard: Heard) -> bool:

@@ -1,6 +1,6 @@
 """The intent network: one small LSTM over the agent's words, and one over the speaker's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from zipfile import BadZipFile
@@ -47,15 +47,22 @@ class Vocabulary:
         if (digits := with_digits(text)).isdecimal():
             form = f"#{min(len(digits), _LONGEST_NUMBER)}{'0' * (digits[0] == '0')}"
         elif lemma:
-            key = word_key(lemma)
-            place = min(int(self.keys.searchsorted(np.uint32(key))), len(self.keys) - 1)
-            if self.keys[place] == key:
-                meaning = int(self.meanings[place])
+            # A compound that has no vector of its own means much the same as its last part.
+            starts = range(max(len(lemma) - 1, 1) if pos[1] == "普通名詞" else 1)
+            meaning = self._meaning(lemma[start:] for start in starts)
             # A noun's spelling would be learned by heart, where its meaning carries over.
             if pos[0] == "名詞" and len(text) > 1:
                 form = "<latin>" if text.isascii() else f"~{form[-1]}"
         grammar = FORM_ROWS + word_key("".join(pos)) % GRAMMAR_ROWS
         return word_key(form) % FORM_ROWS, grammar, meaning
+
+    def _meaning(self, words: Iterable[str]) -> int:
+        """That of the first that is known."""
+        for key in map(word_key, words):
+            place = min(int(self.keys.searchsorted(np.uint32(key))), len(self.keys) - 1)
+            if self.keys[place] == key:
+                return int(self.meanings[place])
+        return UNKNOWN_ROW
 
 
 class IntentReader:
