@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+import torch
 
 from benchmarks.real_calls.rows import CallRow
 from kikite.text.intent_reader import UNKNOWN_ROW, IntentReader, Vocabulary, word_key
@@ -55,9 +56,10 @@ def test_what_is_learned_survives_saving(tmp_path):
         Example("火事です", "お名前は", "name", {"urgent": 1}),
         Example("今朝は散歩です", "番号は", "digits", {"urgent": 0}),
     ]
+    torch.manual_seed(0)
     network = IntentNetwork(np.eye(2, 8, dtype=np.float32))
     spare = encode([Example("散歩でした", "", "", {"urgent": 0})], vocabulary)
-    train(network, encode(examples * 8, vocabulary), 40, lambda fraction: None, spare)
+    train(network, encode(examples * 8, vocabulary), 120, lambda fraction: None, spare)
     save_intent(network, vocabulary, tmp_path / "intent", "card")
     fire, walk = (IntentReader(tmp_path / "intent").read(e.text, e.context) for e in examples)
     assert fire.urgent > 0.9 > 0.1 > walk.urgent
