@@ -209,3 +209,24 @@ def test_a_yes_that_was_put_down_to_a_cough_is_kept_though_its_final_comes_twice
     talk = call().agent(True, ASKS).wait(1.3).sound(0.25).wait(1.1).sound(0.35).wait(0.1)
     talk.agent(False).wait(1.2).text("はい").wait(0.05).text("はい")
     assert talk.wait(9).answers == ["はい"]
+
+
+def test_a_phrase_that_shares_only_its_ends_with_the_agents_is_no_echo():
+    talk = call().agent(True, "お電話ありがとうございます。").wait(0.15).sound(0.9).wait(0.2)
+    talk.text("お電話ありがとう").wait(1).agent(False).wait(3)
+    talk.agent(True, "ありがとうございます。ご用件をどうぞ。").wait(0.2).sound(0.5).wait(0.2)
+    assert talk.text("あります").wait(0.1).agent(False).wait(9).answers[-1] == "あります"
+
+
+def test_finals_that_fit_their_sounds_badly_prove_no_later_one_invented():
+    talk = call().sound(1.5).wait(0.3).voice(True).text(INVENTED).wait(2.3).voice(False).wait(0.4)
+    talk.text("三万円です").wait(3.2).text("来週中にお願いします").wait(9)
+    assert talk.answers[-1].endswith("来週中にお願いします")
+
+
+def test_an_invention_leaves_a_later_sound_to_its_own_words():
+    talk = call().agent(True, ASKS).wait(1).sound(0.35).wait(1.1).sound(0.2).wait(0.2).agent(False)
+    talk.wait(3.5).interim(INVENTED).agent(True, "ほかにご用件がございましたらお申し付けください。")
+    assert (
+        talk.wait(1.3).interim(INVENTED + "ええ").wait(2).agent(False).wait(9).answers[-1] == "ええ"
+    )

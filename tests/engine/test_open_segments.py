@@ -139,3 +139,17 @@ def test_a_group_that_a_final_leaves_for_the_next_is_no_repeat_of_that_final():
     talk = call().late("番号は", lag_s=3.6).sound(1.3).wait(0.5).sound(1.3).wait(0.3).sound(0.8)
     talk.wait(0.2).interim("808").wait(1.3).interim("8080 808").wait(0.8).text("8080")
     assert talk.wait(1.5).text("8080 12です").wait(9).answers[-1].endswith("80808080 12です")
+
+
+def test_so_is_one_whose_interim_words_had_only_just_begun():
+    talk = call().sound(0.6).wait(0.55).sound(0.95).wait(0.45).sound(0.95).wait(0.35).sound(0.75)
+    talk.wait(1).interim("番号は").text("番号は").wait(1.5).interim("3030").wait(1.1)
+    talk.interim("303030").text("3030").wait(1.4).text("303045です")
+    assert talk.wait(9).answers[-1] == "番号は3030303045です"
+
+
+def test_a_final_may_put_a_backchannel_back_before_words_that_were_delivered():
+    talk = Talk(scripted(), frequency=0).agent(True, "金額を伺います。").wait(2)
+    talk.interim("そうですね").wait(0.2).agent(False).wait(3).interim("手数料は別ですか").wait(1.3)
+    talk.interim("三万円です").text("そうですね手数料は別ですか三万円です").wait(9)
+    assert talk.answers[-1] == "そうですね手数料は別ですか三万円です"

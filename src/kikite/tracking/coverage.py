@@ -24,6 +24,8 @@ from kikite.tracking.speech import EXPLAINED_S, SpeechLog, Stretch, sound_s
 _PATIENCE_A_SECOND = 4
 _JITTER_S = 1.5
 _BELIEVABLE_LAG_S = 0.6
+#: A sound that outlasts its words by more than this factor may be that of others.
+_DRAWN_OUT = 1.5
 
 
 class Coverage:
@@ -140,6 +142,7 @@ class Coverage:
             vouched_for = finals.is_steady_at(lag_s)
         else:
             vouched_for = draft.grew or lag_s <= _BELIEVABLE_LAG_S
+        vouched_for &= spoken_s <= _DRAWN_OUT * self.habits.speech_s(result.text) + FINAL_SLACK_S
         if result.until is not None and spoken_s <= SLOWEST * words_s:
             self._sure = max(self._sure, found.end)
             self._doubt_ends = NEVER

@@ -53,13 +53,15 @@ class Repetition:
         """Whether it only marks the end of a segment, as this recogniser is known to."""
         return self._resending.is_end(result, self._closed)
 
-    def corrected_opening(self, result: Result, draft: Draft) -> str:
-        """The words that were cut from the open segment, if its final has others in their place."""
+    def corrected_opening(self, result: Result, draft: Draft, resumes: bool) -> str:
+        """The words that were cut from the open segment, if its final opens in another way."""
         opening, written = self._unfinalised, result.written
-        if not (result.final and self._stripping and opening and draft.latest[:2] in written):
+        if not (result.final and opening and draft.latest[:2] in written):
             return ""
-        changed = words_after(opening, written) is None and is_version_of(opening, written)
-        return opening if changed else ""
+        corrects = resumes and self._stripping and is_version_of(opening, written)
+        # Words that were set aside may come back in front of them.
+        encloses = draft.written and join_written(opening, draft.written) in written
+        return opening if (corrects or encloses) and words_after(opening, written) is None else ""
 
     def finishes_taken_turn(self, part: Result) -> bool:
         """Whether `part` is the rest of a sentence whose opening the agent is answering."""
@@ -90,6 +92,9 @@ class Repetition:
         return rest if rest is not None and self._stripping else result.written
 
     def note(self, sent: Result) -> None:
+        # One that finalises only the opening of its interim words goes on from there.
+        after_interim = sent.final and not self._latest.final
+        self._plain |= after_interim and bool(words_after(sent.written, self._latest.written))
         self._latest = sent
 
     def close_latest(self) -> None:

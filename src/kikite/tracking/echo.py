@@ -116,7 +116,9 @@ def _match(text: str, agent_text: str) -> _Match | None:
     inserted = any(
         own > _RESPELT_CHARS or (own > 1 and abs(own - theirs) > 1) for own, theirs in gaps
     )
-    if inserted or sum(run.size for run in runs) < _MIN_MATCHED * end:
+    # Nor is a short phrase an echo for sharing both ends of a long one: あり(がとうござい)ます.
+    left_out = sum(max(0, theirs - own) for own, theirs in gaps)
+    if inserted or left_out > len(heard) or sum(run.size for run in runs) < _MIN_MATCHED * end:
         return None
     swaps_kanji = any(
         is_kanji(heard[run.a + step : run.a + step + 1])

@@ -58,7 +58,7 @@ class SegmentFinder:
     def read(self, sent: Result, draft: Segment) -> Rendition:
         """`draft` is the interim segment, if there is one."""
         repetition = self._repetition
-        replaces = repetition.corrected_opening(sent, self._draft) if draft.resumes else ""
+        replaces = repetition.corrected_opening(sent, self._draft, draft.resumes)
         result = sent.saying(repetition.new_part(sent, self._draft, draft.waiting))
         goes_on = result is not sent and result.final
         abandons, resumes = False, goes_on and repetition.finishes_taken_turn(result)

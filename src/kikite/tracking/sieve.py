@@ -71,7 +71,9 @@ class Sieve:
             return segment
         segment = replace(segment, aside="no_sound", on_trial=timely != room)
         if timely:
-            return replace(segment, start=timely[0].start, end=timely[-1].end)
+            # While the lag is unknown, each sound after the first may have words on their way.
+            last = timely[-1 if self._coverage.habits.lags or result.until is not None else 0]
+            return replace(segment, start=timely[0].start, end=last.end)
         return replace(segment, start=room[0].start, end=room[0].start) if room else segment
 
     def unless_for_agent(self, segment: Segment, lag_is_known: bool) -> Segment:
@@ -209,7 +211,8 @@ class Sieve:
     def _goes_on_from_kept_words(self, segment: Segment) -> bool:
         """Whether the last final was kept, and ended in the very stretch in which this begins."""
         began = self._speech.at(segment.start).start
-        return segment.heard and began < self._last_kept_end - TICK_S <= segment.start
+        reaches = self._last_kept_end - TICK_S <= segment.start or segment.end > self._last_kept_end
+        return segment.heard and began < self._last_kept_end - TICK_S and reaches
 
     def _is_backchannel(self, segment: Segment, start: float, last: Stretch) -> bool:
         listens = asides.is_backchannel(segment.written, start, last, self._agent.at(start))
