@@ -213,7 +213,7 @@ def test_a_yes_that_was_put_down_to_a_cough_is_kept_though_its_final_comes_twice
 
 def test_a_phrase_that_shares_only_its_ends_with_the_agents_is_no_echo():
     talk = call().agent(True, "お電話ありがとうございます。").wait(0.15).sound(0.9).wait(0.2)
-    talk.text("お電話ありがとう").wait(1).agent(False).wait(3)
+    assert talk.text("お電話ありがとう").wait(1).agent(False).wait(3).asides
     talk.agent(True, "ありがとうございます。ご用件をどうぞ。").wait(0.2).sound(0.5).wait(0.2)
     assert talk.text("あります").wait(0.1).agent(False).wait(9).answers[-1] == "あります"
 
@@ -230,3 +230,15 @@ def test_an_invention_leaves_a_later_sound_to_its_own_words():
     assert (
         talk.wait(1.3).interim(INVENTED + "ええ").wait(2).agent(False).wait(9).answers[-1] == "ええ"
     )
+
+
+def test_a_late_yes_is_kept_though_an_invention_took_its_sound():
+    talk = call().agent(True, ASKS).wait(2.7).agent(False).wait(1.4).sound(0.35).wait(2.9)
+    talk.agent(True, "ほかにご用件がございましたらお申し付けください。").wait(0.6).text(INVENTED)
+    assert talk.wait(1.5).text("はい").wait(1.6).agent(False).wait(9).answers[-1] == "はい"
+
+
+def test_a_short_word_after_an_echo_is_kept_though_it_opens_like_the_agents_next():
+    talk = call().agent(True, "お支払いはタッチ決済もご利用いただけます。").wait(0.15).sound(0.9)
+    talk.wait(0.3).text("お支払いはたこ").wait(2).agent(False).wait(9)
+    assert talk.answers == ["お支払いはたこ"]

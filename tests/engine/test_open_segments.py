@@ -153,3 +153,14 @@ def test_a_final_may_put_a_backchannel_back_before_words_that_were_delivered():
     talk.interim("そうですね").wait(0.2).agent(False).wait(3).interim("手数料は別ですか").wait(1.3)
     talk.interim("三万円です").text("そうですね手数料は別ですか三万円です").wait(9)
     assert talk.answers[-1] == "そうですね手数料は別ですか三万円です"
+
+
+def test_answered_words_that_a_final_left_for_the_next_are_not_answered_again():
+    talk = call().late("はい", lag_s=0.3).answer().voice(True).wait(0.9)
+    talk.interim("来週で").wait(0.9).voice(False).wait(0.1).interim("来週でお願いします")
+    talk.events += talk.wait(0.3).listener.end_turn()
+    talk.voice(True).wait(0.6).text("来週で").wait(0.6).agent(True, "かしこまりました。").wait(0.4)
+    talk.interim("お願いしますやっぱり今週").wait(0.2).agent(False).wait(0.8).voice(False)
+    talk.text("お願いしますやっぱり今週にしてください").wait(9)
+    assert talk.answers[-1] == "来週でお願いしますやっぱり今週にしてください"
+    assert talk.turns[-1].reason == "revised"

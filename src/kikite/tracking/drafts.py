@@ -24,6 +24,8 @@ class Draft:
     pieces: int = 0
     #: Whether `earlier` and `latest` may be of different speech.
     apart: bool = False
+    #: The opening of `settled` that has had its final result, and so won't come again.
+    finalised: str = ""
 
     @property
     def written(self) -> str:
@@ -33,6 +35,11 @@ class Draft:
     def in_pieces(self) -> bool:
         """Pieces may not join up rightly, so only a final result can be trusted."""
         return self.pieces > 1
+
+    def unfinalised(self, delivered: str) -> str:
+        """Of the words that a turn has carried, those that a final result may yet hold."""
+        rest = words_after(self.finalised, delivered) if self.finalised else None
+        return delivered if rest is None else rest
 
     def goes_on_in(self, written: str) -> bool:
         versions = {self.written, join_written(self.earlier, self.latest), self.latest}
@@ -45,17 +52,19 @@ class Draft:
         settled, unsettled = self.settled, join_written(self.earlier, self.latest)
         if settled and not is_version_of(unsettled, written) and is_version_of(settled, written):
             settled, unsettled = "", self.written
+        finalised = self.finalised if settled else ""
         if self._restarted_with_latest(written, final):
             settled = join_written(settled, self.earlier) if self.apart else settled
         elif is_version_of(unsettled, written):
             rest = words_after(written, unsettled) if final else None
             if rest and speech_s(normalise(rest)) >= _LEFT_OVER_S and not self.in_pieces:
-                return Draft(join_written(settled, written), latest=rest, pieces=1), False
+                settled = join_written(settled, written)
+                return Draft(settled, latest=rest, pieces=1, finalised=settled), False
         elif not final and self._extends_latest(written):
             return replace(self, latest=written), False
         elif not final:
-            return Draft(settled, unsettled, written, self.pieces + 1, apart), False
-        return Draft(settled, latest=written, pieces=1), final
+            return Draft(settled, unsettled, written, self.pieces + 1, apart, finalised), False
+        return Draft(settled, latest=written, pieces=1, finalised=finalised), final
 
     def _extends_latest(self, written: str) -> bool:
         return (

@@ -74,8 +74,10 @@ def echoes_agent(segment: Segment, agent: AgentSpeech, line_echoes: bool) -> boo
     match = _match(text, agent.text)
     if match is None or (match.swaps_kanji and len(text) < _SURE_CHARS):
         return False
-    # A stray letter is a recogniser's guess, unless the sound went on and stopped the agent.
-    if match.left_over > (not agent.yielded):
+    # A stray letter is a recogniser's guess, unless the sound went on and stopped the agent. But
+    # at the end of a short final it may finish a word of the user's: お手元の, かに.
+    guessed = not agent.yielded and (not segment.final or len(text) >= _SURE_CHARS)
+    if match.left_over > guessed:
         return False
     if len(text) < (_SURE_CHARS if match.offset else _OPENING_CHARS) and not line_echoes:
         return False

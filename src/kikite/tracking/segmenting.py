@@ -60,16 +60,19 @@ class SegmentFinder:
         repetition = self._repetition
         replaces = repetition.corrected_opening(sent, self._draft, draft.resumes)
         result = sent.saying(repetition.new_part(sent, self._draft, draft.waiting))
+        # Words are taken back only by a result that is kept whole.
+        replaces = replaces if result is sent else ""
         goes_on = result is not sent and result.final
         abandons, resumes = False, goes_on and repetition.finishes_taken_turn(result)
         if draft.written and result.text:
+            delivered = self._draft.unfinalised(draft.delivered)
             if rest := self._next_utterance(draft, result):
                 abandons, resumes = True, self._is_being_answered(draft, result)
                 result = sent.saying(repetition.after_latest(sent) or rest)
-                repetition.cut_after_latest(draft.delivered, bool(draft.answered) and not resumes)
+                repetition.cut_after_latest(delivered, bool(draft.answered) and not resumes)
             elif self._is_abandoned(draft, result):
                 abandons = True
-                repetition.abandon_latest(draft.delivered)
+                repetition.abandon_latest(delivered)
             elif result is not sent and repetition.repeats_last_final(draft.written):
                 self._draft = Draft()
         if abandons:
@@ -80,6 +83,9 @@ class SegmentFinder:
             self._draft, final = self._draft.with_result(result.written, result.final, apart)
             result = replace(result.saying(self._draft.written), final=final)
             repetition.note(sent)
+            if sent.final and not final:
+                # The next result will open with the words that this one left over.
+                repetition.note(replace(sent.saying(self._draft.latest), final=False))
         if result.final:
             self._draft = Draft()
             repetition.close_latest()

@@ -71,9 +71,7 @@ class Sieve:
             return segment
         segment = replace(segment, aside="no_sound", on_trial=timely != room)
         if timely:
-            # While the lag is unknown, each sound after the first may have words on their way.
-            last = timely[-1 if self._coverage.habits.lags or result.until is not None else 0]
-            return replace(segment, start=timely[0].start, end=last.end)
+            return replace(segment, start=timely[0].start, end=timely[-1].end)
         return replace(segment, start=room[0].start, end=room[0].start) if room else segment
 
     def unless_for_agent(self, segment: Segment, lag_is_known: bool) -> Segment:

@@ -97,7 +97,7 @@ class Transcriber:
         if not (changed or result.final or result.until is not None):
             return Placement(draft.start, draft.end) if draft.heard else None
         found = self._locator.locate(result, draft)
-        if found is not None and not draft.heard and (answer := self._passed_over(result, found)):
+        if not draft.heard and (answer := self._passed_over(result, found)):
             return answer
         if found is None or draft.heard or not self._locator.may_be_unheard(result, found):
             return found
@@ -111,16 +111,17 @@ class Transcriber:
         suspect = unlikely or self.sieve.is_beside_agent(found.start)
         return None if stale or (safer and suspect) else found
 
-    def _passed_over(self, result: Result, found: Placement) -> Placement | None:
-        """While the lag is unknown, a はい answers a question rather than listens to the next."""
+    def _passed_over(self, result: Result, found: Placement | None) -> Placement | None:
+        """While the lag is unknown, a はい answers a question rather than listens to the next.
+
+        So far only inventions can have been put down to any sound, and they may have had none.
+        """
         unsure = result.until is None and not self._coverage.habits.lags
-        if (
-            not unsure
-            or len(result.text) > MISSED_CHARS
-            or not self._agent.was_speaking(found.start)
-        ):
+        spoken = result.time if found is None else found.start
+        if not unsure or len(result.text) > MISSED_CHARS or not self._agent.was_speaking(spoken):
             return None
-        earlier = (each for each in self._coverage.unclaimed(result) if each.end < found.start)
+        recent = self._speech.between(result.time - LATEST_RESULT_S, inf)
+        earlier = (each for each in recent if each.end < spoken)
         answers = (each for each in earlier if self._agent.at(each.start).is_answered_at(each.end))
         return next((Placement(each.start, each.end) for each in answers), None)
 
