@@ -242,3 +242,31 @@ def test_a_short_word_after_an_echo_is_kept_though_it_opens_like_the_agents_next
     talk = call().agent(True, "お支払いはタッチ決済もご利用いただけます。").wait(0.15).sound(0.9)
     talk.wait(0.3).text("お支払いはたこ").wait(2).agent(False).wait(9)
     assert talk.answers == ["お支払いはたこ"]
+
+
+def test_a_faint_first_yes_is_not_put_down_to_a_cough_during_the_question():
+    talk = call().agent(True, ASKS).wait(0.9).sound(0.25).wait(1.6).agent(False).wait(2)
+    assert talk.text("はい").wait(9).answers == ["はい"]
+
+
+def test_a_faint_yes_is_not_put_down_to_a_sound_that_has_only_just_begun():
+    talk = call().late("二名です", lag_s=0.45).answer(ASKS).wait(0.3)
+    talk.agent(True, "承りました。お電話ありがとうございました。").wait(0.15).voice(True).wait(0.03)
+    talk.text("はい").wait(0.3).voice(False).wait(2).agent(False).wait(9)
+    assert talk.answers[-1].endswith("はい")
+
+
+def test_a_late_yes_is_kept_though_the_first_result_was_put_down_to_its_sound():
+    talk = call().agent(True, ASKS).wait(0.15).sound(0.75).wait(1.1).sound(0.3).wait(0.4)
+    talk.agent(False).wait(3.2).text("ご予約は").wait(0.9)
+    talk.agent(True, "ほかにご用件がございましたらお申し付けください。").wait(0.15).voice(True)
+    talk.wait(0.3).interim("ええ").wait(0.1).text("ええ").voice(False)
+    assert talk.wait(2).agent(False).wait(9).answers[-1].endswith("ええ")
+
+
+def test_the_end_of_a_sentence_is_no_echo_though_both_its_finals_come_at_once():
+    talk = call().agent(True, "お電話ありがとうございます。").wait(0.15).sound(0.9).wait(1.5)
+    talk.text("お電話ありがとう").agent(False).wait(3)
+    talk.agent(True, "お薬は朝と夜に飲んでください。").wait(1.8).voice(True).wait(1.1).agent(False)
+    talk.wait(0.1).voice(False).wait(1.5).text("もう一度言って").text("ください").wait(9)
+    assert talk.answers[-1] == "もう一度言ってください"

@@ -164,3 +164,21 @@ def test_answered_words_that_a_final_left_for_the_next_are_not_answered_again():
     talk.text("お願いしますやっぱり今週にしてください").wait(9)
     assert talk.answers[-1] == "来週でお願いしますやっぱり今週にしてください"
     assert talk.turns[-1].reason == "revised"
+
+
+def test_a_backchannel_that_opened_the_turn_is_not_added_again_by_the_final():
+    talk = call().agent(True, "ご住所をお願いします。").wait(1.4).sound(0.5).wait(0.3).voice(True)
+    talk.wait(0.25).interim("なるほど", until=3).wait(0.5).voice(False).wait(0.4)
+    talk.interim("書き留めてください", until=4).wait(0.1).agent(False).wait(0.4)
+    assert talk.answers == ["なるほど書き留めてください"]
+    assert talk.text("なるほど書き留めてください。", until=4.4).wait(9).answers[1:] == []
+
+
+def test_other_words_that_only_end_alike_never_replace_an_answered_draft():
+    talk = call().sound(1.6).wait(0.5).interim("宅配でお願いします").wait(1.2)
+    talk.agent(True, "かしこまりました。ご住所を伺います。").wait(1.9).interim(
+        "高評価をお願いします"
+    )
+    talk.wait(2).agent(False).wait(9)
+    assert talk.answers[0] == "宅配でお願いします"
+    assert all("宅配" in turn.transcript for turn in talk.turns if turn.reason == "revised")

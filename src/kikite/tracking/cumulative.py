@@ -122,7 +122,9 @@ class Repetition:
         self._closed, self._stripping = self._latest, True
         self.runs_on |= runs_on
 
-    def note_turn_taken(self) -> None:
+    def note_turn_taken(self, given_up: str) -> None:
+        """`given_up`: the words in it of drafts that other words followed, with no final."""
+        self._note_unfinalised(given_up)
         self._same_turn = False
 
     def note_set_aside(self, written: str) -> None:

@@ -58,8 +58,9 @@ class Lag:
         self.known = bool(self._samples_s)
         samples_s = sorted(self._samples_s) or [0.0]
         self.least_s, self.usual_s, most_s = samples_s[0], median(samples_s), samples_s[-1]
+        self.confirmed = len(samples_s) > 1
         #: The least, once there has been more than one to go by.
-        self.confirmed_s = self.least_s if len(samples_s) > 1 else 0.0
+        self.confirmed_s = self.least_s * self.confirmed
         #: How far from the usual lag a result may well be.
         self.spread_s = 0.15 + 0.08 * self.usual_s + (most_s - self.least_s) / 2
         #: After this long, a result is not coming.

@@ -59,11 +59,14 @@ class Locator:
         least_s = max(_FIRST_WORD_S, FASTEST * speech_s(result.text) / 2)
         return found is None or result.time - found.start < least_s
 
-    def may_be_unheard(self, result: Result, found: Placement) -> bool:
-        """Whether a short word fits its sound so badly that it may be of a faint one."""
+    def may_be_unheard(self, result: Result, found: Placement, answers: bool) -> bool:
+        """Whether a short word fits its sound so badly that it may be of a faint one.
+
+        `answers`: as a faint one, it would answer a question.
+        """
         if len(result.text) > MISSED_CHARS:
             return False
-        if found.end <= self._coverage.claimed:
+        if found.end <= self._coverage.claimed or result.time - found.start < _FIRST_WORD_S:
             return True
         if result.until is not None:
             return not found.start <= result.until <= found.end + READS_ON_S
@@ -71,7 +74,9 @@ class Locator:
         lag_s, doubt_s = result.time - found.end, _UNTIMELY_SPREADS * lag.spread_s
         sooner_s = min(max(lag.usual_s / 2, _JITTER_S), _SOONER_S)
         soonest_s = max(lag.confirmed_s - doubt_s, lag.usual_s - sooner_s)
-        return lag.known and not soonest_s <= lag_s <= lag.usual_s + doubt_s
+        if not lag.known:
+            return answers and lag_s > _JITTER_S
+        return not soonest_s <= lag_s <= lag.usual_s + doubt_s
 
     def spoken_from(self, result: Result) -> float:
         """The earliest that words were said which have no sound to go by."""

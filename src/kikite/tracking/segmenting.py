@@ -3,9 +3,11 @@
 A final result says so. But a recogniser may also drop a segment, or keep one open for a whole call.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from kikite.text.spelling import words_after
+from kikite.text.spelling import join_written, words_after
 from kikite.tracking import LATEST_RESULT_S
 from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.coverage import Coverage
@@ -91,8 +93,11 @@ class SegmentFinder:
             repetition.close_latest()
         return Rendition(result, abandons, resumes, repeats, resent, goes_on, replaces)
 
-    def note_turn_taken(self) -> None:
-        self._repetition.note_turn_taken()
+    def note_turn_taken(self, recent: Sequence[Segment]) -> None:
+        since_final = takewhile(lambda each: each.abandoned or not each.final, reversed(recent))
+        given_up = [each for each in since_final if each.abandoned and not each.delivered]
+        words = (each.written for each in reversed(given_up) if each.waiting)
+        self._repetition.note_turn_taken(join_written(*words))
 
     def note_set_aside(self, segment: Segment) -> None:
         self._repetition.note_set_aside(segment.written)
@@ -150,7 +155,8 @@ class SegmentFinder:
         restarts = len(result.written) < len(self._draft.written) and not result.final
         long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
         agent_spoke |= bool(draft.aside) and draft.end <= self._agent.last_stop
-        return spoke_again + restarts + agent_spoke + long_after >= 2
+        opens_otherwise = long_after and result.text[0] != draft.text[0]
+        return spoke_again + restarts + agent_spoke + long_after + opens_otherwise >= 2
 
     def _spoke_again(self, draft: Segment, result: Result) -> bool:
         """Whether the result can be of speech that began after the draft's."""

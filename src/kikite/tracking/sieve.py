@@ -207,10 +207,8 @@ class Sieve:
         return "echo" if echo.echoes_agent(segment, agent, self._line_echoed) else None
 
     def _goes_on_from_kept_words(self, segment: Segment) -> bool:
-        """Whether the last final was kept, and ended in the very stretch in which this begins."""
-        began = self._speech.at(segment.start).start
-        reaches = self._last_kept_end - TICK_S <= segment.start or segment.end > self._last_kept_end
-        return segment.heard and began < self._last_kept_end - TICK_S and reaches
+        """Whether the last final was kept, and ended after the stretch of these words began."""
+        return segment.heard and self._speech.at(segment.start).start < self._last_kept_end - TICK_S
 
     def _is_backchannel(self, segment: Segment, start: float, last: Stretch) -> bool:
         listens = asides.is_backchannel(segment.written, start, last, self._agent.at(start))

@@ -190,8 +190,8 @@ class Tracker:
 
     def _take_turn(self, now: float) -> None:
         self._settled = min(self._speech.latest.end, now)
+        self._transcriber.segments.note_turn_taken(self._ledger.recent)
         self._ledger.deliver(self._settled)
-        self._transcriber.segments.note_turn_taken()
         self._coverage.note_turn_taken(now)
         self._taken, self._owed_a_turn, self._prepared = True, False, False
         self._unanswered_since = inf

@@ -99,29 +99,27 @@ class Transcriber:
         found = self._locator.locate(result, draft)
         if not draft.heard and (answer := self._passed_over(result, found)):
             return answer
-        if found is None or draft.heard or not self._locator.may_be_unheard(result, found):
+        if found is None or draft.heard:
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
         spoken = self._locator.spoken_from(result)
-        safer = not self._agent.was_speaking(spoken) or self._agent.at(spoken).is_answered_at(
-            spoken
-        )
+        answers = self._agent.at(spoken).is_answered_at(spoken)
+        if not self._locator.may_be_unheard(result, found, answers):
+            return found
+        safer = answers or not self._agent.was_speaking(spoken)
         stale = result.time - found.end > LATEST_RESULT_S
         unlikely = result.time - found.end > self._coverage.habits.bound_s + _LONG_AGO_S
         suspect = unlikely or self.sieve.is_beside_agent(found.start)
         return None if stale or (safer and suspect) else found
 
     def _passed_over(self, result: Result, found: Placement | None) -> Placement | None:
-        """While the lag is unknown, a はい answers a question rather than listens to the next.
-
-        So far only inventions can have been put down to any sound, and they may have had none.
-        """
-        unsure = result.until is None and not self._coverage.habits.lags
+        """While the lag is in doubt, a はい answers a question rather than listens to the next."""
+        habits = self._coverage.habits
+        unsure = result.until is None and not (habits.finals.confirmed or habits.interims.confirmed)
         spoken = result.time if found is None else found.start
         if not unsure or len(result.text) > MISSED_CHARS or not self._agent.was_speaking(spoken):
             return None
-        recent = self._speech.between(result.time - LATEST_RESULT_S, inf)
-        earlier = (each for each in recent if each.end < spoken)
+        earlier = (each for each in self._coverage.room(result) if each.end < spoken)
         answers = (each for each in earlier if self._agent.at(each.start).is_answered_at(each.end))
         return next((Placement(each.start, each.end) for each in answers), None)
 
