@@ -25,6 +25,12 @@ def test_no_call_breaks_a_promise(model, recogniser):
     assert {seed: found for seed, found in breaches.items() if found} == {}
 
 
+def test_a_late_yes_is_kept_though_an_echo_was_put_down_to_its_sound(model):
+    record, _ = play(model, draw_conditions(1_216_525))
+    assert any(sound.source == "assent" for sound in record.sounds)
+    assert not broken(record)
+
+
 def test_few_calls_have_a_turn_taken_on_a_wrong_guess(model):
     calls = [conditions for conditions in CALLS if not conditions.style.repeats_finals]
     guessed_wrong = [conditions for conditions in calls if check(play(model, conditions)[0])]

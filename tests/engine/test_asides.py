@@ -256,14 +256,6 @@ def test_a_faint_yes_is_not_put_down_to_a_sound_that_has_only_just_begun():
     assert talk.answers[-1].endswith("はい")
 
 
-def test_a_late_yes_is_kept_though_the_first_result_was_put_down_to_its_sound():
-    talk = call().agent(True, ASKS).wait(0.15).sound(0.75).wait(1.1).sound(0.3).wait(0.4)
-    talk.agent(False).wait(3.2).text("ご予約は").wait(0.9)
-    talk.agent(True, "ほかにご用件がございましたらお申し付けください。").wait(0.15).voice(True)
-    talk.wait(0.3).interim("ええ").wait(0.1).text("ええ").voice(False)
-    assert talk.wait(2).agent(False).wait(9).answers[-1].endswith("ええ")
-
-
 def test_the_end_of_a_sentence_is_no_echo_though_both_its_finals_come_at_once():
     talk = call().agent(True, "お電話ありがとうございます。").wait(0.15).sound(0.9).wait(1.5)
     talk.text("お電話ありがとう").agent(False).wait(3)

@@ -28,6 +28,7 @@ def test_a_backchannel_never_stops_the_agent(text):
         *("でも", "うん、でも", "ちょっと待", "待", "いや", "いいえ", "ううん", "ウウン", "違"),
         *("そうじゃない", "そうですけど", "そうですが", "もう一回", "いいですか", "うるさいな"),
         *("そうですね、ただ", "なるほど、じゃあ"),
+        *("あのですね", "えっとですねえ", "それはですね", "なんかですね"),
         *("すみません", "あのね", "ねえ、ちょっと", "はい、来週の", "うん" * 2000 + "でも"),
     ],
     ids=lambda text: text[:12],
@@ -43,6 +44,11 @@ def test_an_interruption_stops_it_before_the_text_is_final(text):
 def test_some_text_is_an_interruption_only_if_nothing_follows(text):
     assert not yields(text, final=False)
     assert yields(text)
+
+
+@pytest.mark.parametrize("text", ["ですね", "あー、ですね", "ええですね"])
+def test_a_bare_copula_agrees(text):
+    assert not yields(text)
 
 
 def test_no_words_are_no_interruption():

@@ -12,7 +12,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 
 from kikite.text import backchannel_words as words
-from kikite.text.fillers import ends_in_filler
+from kikite.text.fillers import ends_in_filler, is_filler
 from kikite.text.script import to_hiragana
 from kikite.text.tokens import Token, tokenise
 
@@ -86,7 +86,8 @@ def interruption_probability(text: str, final: bool) -> float:
     Until it is `final`, text that may still become a backchannel stays under 0.5.
     """
     sounds = to_hiragana(text)
-    if _LOOKALIKE.search(sounds) or (final and _CALL_OR_REFUSAL.fullmatch(sounds)):
+    calls = final and _CALL_OR_REFUSAL.fullmatch(sounds)
+    if calls or _LOOKALIKE.search(sounds) or _opens_politely(sounds):
         return _INTERRUPTION
     states = _read(sounds)
     if not states & _COMPLETE and len(text) <= _LONGEST_REMARK:
@@ -120,6 +121,14 @@ def is_exclamation(text: str) -> bool:
         and next(tokenise(text)).pos[0] == "感動詞"
         and not ends_in_filler(text)
     )
+
+
+def _opens_politely(sounds: str) -> bool:
+    """Alone ですね agrees, but after a filler or a lead it holds the floor: あのですね."""
+    opening, copula, rest = sounds.partition("ですね")
+    # A bare vowel may be the start of the agreement: あー、ですね.
+    leads = opening in _index(words.LEADS)[0] or (is_filler(opening) and opening[1:].strip("ー"))
+    return bool(copula and leads and not rest.strip("えぇー"))
 
 
 def _read(sounds: str) -> set[_State]:
