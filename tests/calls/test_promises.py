@@ -25,10 +25,20 @@ def test_no_call_breaks_a_promise(model, recogniser):
     assert {seed: found for seed, found in breaches.items() if found} == {}
 
 
-def test_a_late_yes_is_kept_though_an_echo_was_put_down_to_its_sound(model):
-    record, _ = play(model, draw_conditions(1_216_525))
-    assert any(sound.source == "assent" for sound in record.sounds)
-    assert not broken(record)
+RARE_CALLS = {
+    "an echo is put down to the sound of a late yes": 1_216_525,
+    "interim words seem to reach over the sound of a late yes": 1_408_599,
+    "the first words are 5 s late, and short enough to be a faint yes": 1_406_154,
+    "the caller quotes what had echoed": 1_401_229,
+    "a backchannel follows a long answer, with the lag unknown": 1_413_796,
+    "an echo opens like an unanswered draft": 1_407_749,
+    "a final holds an echo and two groups of digits": 1_407_874,
+}
+
+
+@pytest.mark.parametrize("seed", RARE_CALLS.values(), ids=RARE_CALLS)
+def test_no_rare_call_breaks_a_promise(model, seed):
+    assert not broken(play(model, draw_conditions(seed))[0])
 
 
 def test_few_calls_have_a_turn_taken_on_a_wrong_guess(model):

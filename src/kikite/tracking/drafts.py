@@ -50,7 +50,7 @@ class Draft:
         if not self.pieces:
             return Draft(latest=written, pieces=1), final
         settled, unsettled = self.settled, join_written(self.earlier, self.latest)
-        if settled and not is_version_of(unsettled, written) and is_version_of(settled, written):
+        if settled and _opens_with(settled, unsettled, written):
             settled, unsettled = "", self.written
         finalised = self.finalised if settled else ""
         if self._restarted_with_latest(written, final):
@@ -78,3 +78,10 @@ class Draft:
         if self.pieces != 2 or is_version_of(self.earlier, written):
             return False
         return (final or len(written) > len(self.latest)) and is_version_of(self.latest, written)
+
+
+def _opens_with(settled: str, unsettled: str, written: str) -> bool:
+    """Whether a result holds the settled words after all, and not only what followed them."""
+    if unsettled in (words_after(settled, written) or ""):
+        return True
+    return is_version_of(settled, written) and not is_version_of(unsettled, written)

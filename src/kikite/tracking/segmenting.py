@@ -147,13 +147,14 @@ class SegmentFinder:
             same_breath = not spoke_again and result.time - draft.sent_at < _APART_S
             return forgotten and ((agent_spoke and not same_breath) or apart)
         shrinks = 2 * len(result.written) <= len(self._draft.latest)
-        if shrinks and spoke_again and draft.heard and not (result.final or self.in_pieces):
+        long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
+        more_speech = long_after or (spoke_again and draft.heard)
+        if shrinks and more_speech and not (result.final or self.in_pieces):
             # More speech doesn't halve a segment, so this is another that opens alike: 21, 2121.
             return True
         if not forgotten or words_after(self._draft.latest, result.written):
             return False
         restarts = len(result.written) < len(self._draft.written) and not result.final
-        long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
         agent_spoke |= bool(draft.aside) and draft.end <= self._agent.last_stop
         opens_otherwise = long_after and result.text[0] != draft.text[0]
         return spoke_again + restarts + agent_spoke + long_after + opens_otherwise >= 2

@@ -6,6 +6,7 @@ from math import inf
 from kikite.text.spelling import same_words, words_after
 from kikite.tracking import LATEST_RESULT_S, NEVER
 from kikite.tracking.agent_speech import AgentLog
+from kikite.tracking.asides import may_assent
 from kikite.tracking.coverage import Coverage
 from kikite.tracking.lateness import LEAD_S
 from kikite.tracking.ledger import Ledger
@@ -13,7 +14,7 @@ from kikite.tracking.locating import Locator
 from kikite.tracking.placement import Placement
 from kikite.tracking.revisions import opens_phrase, with_changes
 from kikite.tracking.segmenting import Rendition, SegmentFinder
-from kikite.tracking.segments import KEPT_CHARS, MISSED_CHARS, Result, Segment
+from kikite.tracking.segments import KEPT_CHARS, Result, Segment
 from kikite.tracking.sieve import Sieve
 from kikite.tracking.speech import EXPLAINED_S, SpeechLog
 
@@ -97,14 +98,15 @@ class Transcriber:
         if not (changed or result.final or result.until is not None):
             return Placement(draft.start, draft.end) if draft.heard else None
         found = self._locator.locate(result, draft)
-        if not draft.heard and (answer := self._passed_over(result, found)):
+        assents = not draft.heard and may_assent(result)
+        if assents and (answer := self._passed_over(result, found)):
             return answer
         if found is None or draft.heard:
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
         spoken = self._locator.spoken_from(result)
         answers = self._agent.at(spoken).is_answered_at(spoken)
-        if not self._locator.may_be_unheard(result, found, answers):
+        if not self._locator.may_be_unheard(result, found, answers and assents):
             return found
         safer = answers or not self._agent.was_speaking(spoken)
         stale = result.time - found.end > LATEST_RESULT_S
@@ -115,13 +117,21 @@ class Transcriber:
     def _passed_over(self, result: Result, found: Placement | None) -> Placement | None:
         """While the lag is in doubt, a はい answers a question rather than listens to the next."""
         habits = self._coverage.habits
-        unsure = result.until is None and not (habits.finals.confirmed or habits.interims.confirmed)
+        unsure = result.until is None and not habits.finals.confirmed
         spoken = result.time if found is None else found.start
-        if not unsure or len(result.text) > MISSED_CHARS or not self._agent.was_speaking(spoken):
+        if not unsure or not self._agent.was_speaking(spoken):
             return None
-        earlier = (each for each in self._coverage.room(result) if each.end < spoken)
-        answers = (each for each in earlier if self._agent.at(each.start).is_answered_at(each.end))
-        return next((Placement(each.start, each.end) for each in answers), None)
+        # Results come in order, but the first may have been put down to any sound.
+        after = self._ledger.latest.start if habits.interims.confirmed else NEVER
+        answers = (
+            Placement(each.start, each.end)
+            for each in self._coverage.room(result)
+            if each.start > after
+            and result.time - LATEST_RESULT_S < each.end < spoken
+            and each.length_s <= _SURELY_SPEECH_S
+            and self._agent.at(each.start).is_answered_at(each.end)
+        )
+        return next(answers, None)
 
     def _next_version(
         self, draft: Segment, rendition: Rendition, found: Placement | None, changed: bool
