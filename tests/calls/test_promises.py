@@ -33,6 +33,7 @@ RARE_CALLS = {
     "a backchannel follows a long answer, with the lag unknown": 1_413_796,
     "an echo opens like an unanswered draft": 1_407_749,
     "a final holds an echo and two groups of digits": 1_407_874,
+    "interim words stop one sound short of the end": 1_005_701,
 }
 
 

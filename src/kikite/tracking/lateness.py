@@ -77,6 +77,9 @@ def _after_interim(speech: Stretch, draft: Segment, in_pieces: bool, coverage: C
         if habits.finals.known and habits.interim_lag_s:
             # The last sound, perhaps a か, may be written just after `until` has passed it.
             return Due(min(final_due, draft.changed_at + habits.gap_s))
+        if due.covered < 1:
+            # However little is missing, it comes with the next result.
+            return Due(max(due.time, min(final_due, draft.changed_at + habits.gap_s)), due.covered)
         return due
     covered = 1 - _ramp(short_s, _PHRASE_S)
     if in_pieces or habits.finals_worth_waiting_for or (habits.interim_lag_s and not covered):
