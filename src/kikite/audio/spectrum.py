@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 HOP = 160
 WINDOW = 400
 BINS = WINDOW // 2 + 1
-_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+#: Scaled to undo the transform's division by its length.
+_HANN = (WINDOW * np.hanning(WINDOW + 1)[:-1]).astype(np.float32)
 
 
 def samples_for(rows: int, hop: int = HOP) -> int:
@@ -21,7 +22,7 @@ def power_spectra(samples: NDArray[np.float32], rows: int, hop: int = HOP) -> ND
     if len(heard):
         padded[-len(heard) :] = heard - heard.mean()
     frames = np.ndarray((rows, WINDOW), np.float32, padded, strides=(4 * hop, 4)) * _HANN
-    # NumPy would work in float64 anyway, but its own conversion is slower.
-    parts = np.fft.rfft(frames.astype(np.float64)).astype(np.complex64).view(np.float32)
+    # Without a norm, NumPy goes by way of float64, which is slower.
+    parts = np.fft.rfft(frames, norm="forward").view(np.float32)
     parts *= parts
     return parts[:, ::2] + parts[:, 1::2]
