@@ -34,6 +34,12 @@ RARE_CALLS = {
     "an echo opens like an unanswered draft": 1_407_749,
     "a final holds an echo and two groups of digits": 1_407_874,
     "interim words stop one sound short of the end": 1_005_701,
+    "a late yes begins with an interim result of one letter": 1_600_402,
+    "an unanswered draft sounds like the middle of the next words": 1_601_589,
+    "words follow an echo closely, before any final has come": 1_602_803,
+    "an early yes follows a listening response, with the lag misjudged": 1_608_351,
+    "a group of digits comes twice, with the lag misjudged": 1_611_803,
+    "an invention comes while a short answer awaits its words": 1_611_951,
 }
 
 

@@ -184,7 +184,7 @@ class Repetition:
         same_turn = self._is_of_same_turn(part)
         if number:
             # 12 may well be followed by 1234, but an area code doesn't come twice.
-            return _REPEATING_MARGIN if opening[0] == "0" and same_turn else _PLAIN_MARGIN
+            return _REPEATING_MARGIN if opening[0] == "0" and same_turn else inf
         opening_s *= same_turn
         return next(margin for least_s, margin in _MARGINS if opening_s >= least_s)
 

@@ -16,7 +16,7 @@ from kikite.tracking.drafts import Draft
 from kikite.tracking.locating import Locator
 from kikite.tracking.revisions import opens_phrase
 from kikite.tracking.segments import Result, Segment
-from kikite.tracking.speech import EXPLAINED_S, SpeechLog
+from kikite.tracking.speech import SpeechLog
 
 #: A recogniser that sends finals would end its segment at such a pause.
 _APART_S = 1.0
@@ -112,7 +112,7 @@ class SegmentFinder:
             gap_s = _APART_S if draft.heard else _REWRITTEN_S
             no_finals = not (result.final or self._habits.finals.known)
             paused = no_finals and result.time - draft.changed_at > gap_s
-            paused &= self._speech.at(draft.end).end <= draft.end + EXPLAINED_S
+            paused &= not self._speech.between(draft.explains_to, draft.end + _APART_S)
             apart = paused and draft.aside != "repeat" and opens_phrase(draft.written, rest)
         elif self._is_being_answered(draft, result):
             apart = self._spoke_again(draft, result) and opens_phrase(draft.written, rest)
@@ -146,17 +146,20 @@ class SegmentFinder:
             apart = self._is_apart(draft, result) and not more_pieces
             same_breath = not spoke_again and result.time - draft.sent_at < _APART_S
             return forgotten and ((agent_spoke and not same_breath) or apart)
-        shrinks = 2 * len(result.written) <= len(self._draft.latest)
         long_after = result.time - draft.sent_at > _REWRITTEN_S and not result.final
+        opens_otherwise = long_after and result.text[0] != draft.text[0]
+        shrinks = 2 * len(result.written) <= len(self._draft.latest)
         more_speech = long_after or (spoke_again and draft.heard)
         if shrinks and more_speech and not (result.final or self.in_pieces):
             # More speech doesn't halve a segment, so this is another that opens alike: 21, 2121.
+            return True
+        if spoke_again and opens_otherwise and not self.in_pieces:
+            # A likeness further in may be chance: うんうん, カウンター.
             return True
         if not forgotten or words_after(self._draft.latest, result.written):
             return False
         restarts = len(result.written) < len(self._draft.written) and not result.final
         agent_spoke |= bool(draft.aside) and draft.end <= self._agent.last_stop
-        opens_otherwise = long_after and result.text[0] != draft.text[0]
         return spoke_again + restarts + agent_spoke + long_after + opens_otherwise >= 2
 
     def _spoke_again(self, draft: Segment, result: Result) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from kikite.events import AsideReason
 from kikite.text import normalise
 from kikite.tracking import NEVER
+from kikite.tracking.speech import EXPLAINED_S
 
 #: More than any network or rule looks back, so a turn of any length costs the same.
 KEPT_CHARS = 400
@@ -76,6 +77,11 @@ class Segment:
     def grew(self) -> bool:
         """Speech is recognised bit by bit, and an invention comes all at once."""
         return self.versions >= 2
+
+    @property
+    def explains_to(self) -> float:
+        """The latest that its sound may end. An invention accounts for none beyond its own."""
+        return self.end + EXPLAINED_S * (self.aside != "no_sound")
 
     @property
     def waiting(self) -> bool:

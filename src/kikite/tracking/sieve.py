@@ -18,7 +18,7 @@ from kikite.tracking.locating import Locator
 from kikite.tracking.revisions import word_after
 from kikite.tracking.segmenting import Rendition
 from kikite.tracking.segments import NO_SEGMENT, Result, Segment
-from kikite.tracking.speech import EXPLAINED_S, SpeechLog, Stretch, sound_s
+from kikite.tracking.speech import SpeechLog, Stretch, sound_s
 
 #: A backchannel this close before other words is part of what they say.
 _SAME_BREATH_S = 0.5
@@ -92,8 +92,7 @@ class Sieve:
             return
         self._last_final, self._line_echoed = segment, self.line_echoes
         if segment.aside:
-            end = segment.end + EXPLAINED_S * (segment.aside != "no_sound")
-            self._speech.dismiss(max(segment.start, self._last_kept_end), end)
+            self._speech.dismiss(max(segment.start, self._last_kept_end), segment.explains_to)
         else:
             self._last_kept_end = min(segment.end, segment.sent_at) + TICK_S
 

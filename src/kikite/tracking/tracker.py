@@ -16,7 +16,7 @@ from kikite.tracking.lag import LONGEST_LAG_S
 from kikite.tracking.lateness import Due, words_due
 from kikite.tracking.ledger import Ledger
 from kikite.tracking.segments import NO_SEGMENT, Result, normalised_end
-from kikite.tracking.speech import EXPLAINED_S, SpeechLog, Stretch
+from kikite.tracking.speech import SpeechLog, Stretch
 from kikite.tracking.transcribing import Transcriber
 
 #: After `take_turn`, a shorter sound with no words is a breath, not the user going on.
@@ -276,12 +276,8 @@ class Tracker:
     def _is_explained(self, stretch: Stretch) -> bool:
         """Whether the sound is, or may be, that of words which are set aside."""
         draft = self._ledger.draft
-        in_draft = draft.start <= stretch.start
-        if (
-            in_draft
-            and draft.aside not in (None, "repeat")
-            and stretch.end <= draft.end + EXPLAINED_S
-        ):
+        in_draft = draft.start <= stretch.start and stretch.end <= draft.explains_to
+        if in_draft and draft.aside not in (None, "repeat"):
             return True
         return stretch.dismissed or self._may_be_response(stretch)
 

@@ -8,6 +8,7 @@ from kikite.tracking import LATEST_RESULT_S, NEVER
 from kikite.tracking.agent_speech import AgentLog
 from kikite.tracking.asides import may_assent
 from kikite.tracking.coverage import Coverage
+from kikite.tracking.echo import DELAY_S
 from kikite.tracking.lateness import LEAD_S
 from kikite.tracking.ledger import Ledger
 from kikite.tracking.locating import Locator
@@ -98,7 +99,7 @@ class Transcriber:
         if not (changed or result.final or result.until is not None):
             return Placement(draft.start, draft.end) if draft.heard else None
         found = self._locator.locate(result, draft)
-        assents = not draft.heard and may_assent(result)
+        assents = may_assent(result)
         if assents and (answer := self._passed_over(result, found)):
             return answer
         if found is None or draft.heard:
@@ -108,7 +109,8 @@ class Transcriber:
         answers = self._agent.at(spoken).is_answered_at(spoken)
         if not self._locator.may_be_unheard(result, found, answers and assents):
             return found
-        safer = answers or not self._agent.was_speaking(spoken)
+        after_response = spoken <= self._agent.responses[-1].time + DELAY_S
+        safer = answers or not (self._agent.was_speaking(spoken) or after_response)
         stale = result.time - found.end > LATEST_RESULT_S
         unlikely = result.time - found.end > self._coverage.habits.bound_s + _LONG_AGO_S
         suspect = unlikely or self.sieve.is_beside_agent(found.start)
