@@ -40,6 +40,9 @@ RARE_CALLS = {
     "an early yes follows a listening response, with the lag misjudged": 1_608_351,
     "a group of digits comes twice, with the lag misjudged": 1_611_803,
     "an invention comes while a short answer awaits its words": 1_611_951,
+    "a sentence grows slowly after a backchannel that had no final": 1_810_339,
+    "the call's first words are put down to a noise": 1_815_561,
+    "a yes comes at the usual lag, just as the next turn echoes": 1_812_437,
 }
 
 

@@ -109,10 +109,11 @@ class SegmentFinder:
         if not (rest := words_after(self._draft.latest, result.written)):
             return ""
         if draft.aside:
-            gap_s = _APART_S if draft.heard else _REWRITTEN_S
-            no_finals = not (result.final or self._habits.finals.known)
+            habits, gap_s = self._habits, _APART_S if draft.heard else _REWRITTEN_S
+            # Only a whole turn without a final shows that none will come.
+            no_finals = self._agent.latest.answers and not (result.final or habits.finals.known)
             paused = no_finals and result.time - draft.changed_at > gap_s
-            paused &= not self._speech.between(draft.explains_to, draft.end + _APART_S)
+            paused &= self._speech.at(draft.end).end <= draft.explains_to
             apart = paused and draft.aside != "repeat" and opens_phrase(draft.written, rest)
         elif self._is_being_answered(draft, result):
             apart = self._spoke_again(draft, result) and opens_phrase(draft.written, rest)
@@ -153,7 +154,8 @@ class SegmentFinder:
         if shrinks and more_speech and not (result.final or self.in_pieces):
             # More speech doesn't halve a segment, so this is another that opens alike: 21, 2121.
             return True
-        if spoke_again and opens_otherwise and not self.in_pieces:
+        afresh = opens_otherwise and result.written[0] != self._draft.latest[:1]
+        if afresh and spoke_again and not self.in_pieces:
             # A likeness further in may be chance: うんうん, カウンター.
             return True
         if not forgotten or words_after(self._draft.latest, result.written):

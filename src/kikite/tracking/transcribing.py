@@ -106,7 +106,8 @@ class Transcriber:
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
         spoken = self._locator.spoken_from(result)
-        answers = self._agent.at(spoken).is_answered_at(spoken)
+        ended = result.time - self._coverage.habits.of_kind(result.final).usual_s
+        answers = self._agent.at(spoken).is_answered_at(ended if result.until is None else spoken)
         if not self._locator.may_be_unheard(result, found, answers and assents):
             return found
         after_response = spoken <= self._agent.responses[-1].time + DELAY_S
