@@ -43,6 +43,9 @@ RARE_CALLS = {
     "a sentence grows slowly after a backchannel that had no final": 1_810_339,
     "the call's first words are put down to a noise": 1_815_561,
     "a yes comes at the usual lag, just as the next turn echoes": 1_812_437,
+    "a faint yes shares a final with an invention": 2_004_150,
+    "a yes ends too soon to be the echo of a listening response": 2_009_050,
+    "a faint yes comes late, before any words have shown the lag": 2_015_158,
 }
 
 

@@ -40,11 +40,11 @@ def has_no_sound(text: str, heard_s: float, asked: bool) -> bool:
     return chars > MISSED_CHARS + _MOST_CHARS_A_SECOND * heard_s
 
 
-def may_be_partly_said(written: str, sounds: Sequence[Stretch]) -> bool:
+def may_be_partly_said(written: str, sounds: Sequence[Stretch], asked: bool) -> bool:
     """Whether words too long for their `sounds` may still hold a real one: はい。ご視聴…"""
-    if not sounds:
+    if not (sounds or asked):
         return False
-    last = sounds[-1]
+    last = sounds[-1] if sounds else Stretch(0.0, 0.0)
     sentences = _sentences(written)
     ends = [sentences[0], sentences[-1]] if len(sentences) > 1 else []
     if any(not has_no_sound(text, last.length_s, asked=False) for text in ends):

@@ -63,8 +63,8 @@ def echoes_response(segment: Segment, said: Said) -> bool:
         return False
     if segment.heard:
         return sounds_like_response(Stretch(segment.start, segment.end), said)
-    ended = segment.end if segment.until is None else segment.until
-    return said.time <= ended and segment.start <= said.time + DELAY_S
+    began = segment.end if segment.until is None else segment.until - speech_s(spoken)
+    return said.time <= began and segment.start <= said.time + DELAY_S
 
 
 def echoes_agent(segment: Segment, agent: AgentSpeech, line_echoes: bool) -> bool:

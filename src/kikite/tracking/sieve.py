@@ -178,7 +178,7 @@ class Sieve:
         sounds = [
             each for each in own if not each.dismissed and timely and each.start < timely[-1].end
         ]
-        return not asides.may_be_partly_said(result.written, sounds)
+        return not asides.may_be_partly_said(result.written, sounds, asked)
 
     def _is_sent_again(self, result: Result, timely: list[Stretch]) -> bool:
         previous = self._last_final

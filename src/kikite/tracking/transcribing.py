@@ -147,7 +147,7 @@ class Transcriber:
                 # Its first word may have been too faint for the detector.
                 start = min(start, draft.start)
         else:
-            start = draft.start if draft.written else self._locator.spoken_from(result)
+            start = draft.start if draft.written else self._unheard_start(result)
             end = changed_at
             if result.until is not None and self._speech.between(result.until + EXPLAINED_S, inf):
                 # The speech after these words has yet to get its own.
@@ -172,6 +172,13 @@ class Transcriber:
             words=result.written,
             new_words=result.written,
         )
+
+    def _unheard_start(self, result: Result) -> float:
+        """Until the lag is known, a faint はい may answer the question before the agent's turn."""
+        spoken, earliest = self._locator.spoken_from(result), result.time - LATEST_RESULT_S
+        unsure = result.until is None and not (self._coverage.habits.lags or result.unheard_s)
+        answers = unsure and may_assent(result) and self._agent.at(earliest).is_answered_at(spoken)
+        return min(spoken, earliest) if answers else spoken
 
     def _ahead(self, segment: Segment, onset: float) -> Segment:
         end = self._coverage.note_ahead(segment.text, onset, segment.until, segment.final)
