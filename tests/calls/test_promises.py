@@ -46,6 +46,7 @@ RARE_CALLS = {
     "a faint yes shares a final with an invention": 2_004_150,
     "a yes ends too soon to be the echo of a listening response": 2_009_050,
     "a faint yes comes late, before any words have shown the lag": 2_015_158,
+    "an early yes is put down to a noise just before it": 2_214_787,
 }
 
 

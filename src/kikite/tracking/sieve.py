@@ -74,10 +74,10 @@ class Sieve:
             return replace(segment, start=timely[0].start, end=timely[-1].end)
         return replace(segment, start=room[0].start, end=room[0].start) if room else segment
 
-    def unless_for_agent(self, segment: Segment, lag_is_known: bool) -> Segment:
+    def unless_for_agent(self, segment: Segment) -> Segment:
         """Set aside, on evidence that the words, though they were heard, call for no answer."""
         aside = self._reason_not_to_answer(segment) if segment.new_words else None
-        guessed = aside == "backchannel" and segment.until is None and not lag_is_known
+        guessed = aside == "backchannel" and segment.until is None
         return replace(segment, aside=aside, on_trial=guessed)
 
     def is_beside_agent(self, time: float) -> bool:

@@ -64,7 +64,7 @@ class Transcriber:
             lead_s = _OPENING_S if segment.changed_at == 0 else LEAD_S
             close = onset - segment.changed_at <= lead_s or (segment.until or NEVER) > onset
             if unspoken and close and segment.aside in (None, "no_sound"):
-                ahead = self.sieve.unless_for_agent(self._ahead(segment, onset), lag_is_known=True)
+                ahead = self.sieve.unless_for_agent(self._ahead(segment, onset))
                 self._ledger.replace(segment, ahead)
 
     def _enter(self, rendition: Rendition, draft: Segment) -> None:
@@ -72,8 +72,6 @@ class Transcriber:
         changed = _changes(draft, result)
         found = self._locate(result, draft, changed)
         ahead = self._locator.is_ahead(result, found)
-        finals = coverage.habits.finals
-        lag_is_known = bool(finals.confirmed_s) and finals.is_steady_at(finals.least_s)
         segment = self._next_version(draft, rendition, found, changed)
         if not segment.spoken:
             segment = self.sieve.unless_said(segment, rendition, ahead)
@@ -93,7 +91,7 @@ class Transcriber:
             coverage.note_final(result, found, draft, changed)
         elif changed:
             coverage.note_interim(result, found, draft)
-        self._put(self.sieve.unless_for_agent(self._with_share_of_turn(segment), lag_is_known))
+        self._put(self.sieve.unless_for_agent(self._with_share_of_turn(segment)))
 
     def _locate(self, result: Result, draft: Segment, changed: bool) -> Placement | None:
         if not (changed or result.final or result.until is not None):
