@@ -47,6 +47,8 @@ RARE_CALLS = {
     "a yes ends too soon to be the echo of a listening response": 2_009_050,
     "a faint yes comes late, before any words have shown the lag": 2_015_158,
     "an early yes is put down to a noise just before it": 2_214_787,
+    "a faint yes is added to a backchannel in the first turn": 2_412_648,
+    "the invention that opened a waiting correction comes again": 2_413_669,
 }
 
 

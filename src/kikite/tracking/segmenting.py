@@ -109,9 +109,9 @@ class SegmentFinder:
         if not (rest := words_after(self._draft.latest, result.written)):
             return ""
         if draft.aside:
-            habits, gap_s = self._habits, _APART_S if draft.heard else _REWRITTEN_S
-            # Only a whole turn without a final shows that none will come.
-            no_finals = self._agent.latest.answers and not (result.final or habits.finals.known)
+            # In the first turn, a final may only be slow.
+            gap_s = _APART_S if draft.heard and self._agent.latest.answers else _REWRITTEN_S
+            no_finals = not (result.final or self._habits.finals.known)
             paused = no_finals and result.time - draft.changed_at > gap_s
             paused &= self._speech.at(draft.end).end <= draft.explains_to
             apart = paused and draft.aside != "repeat" and opens_phrase(draft.written, rest)
@@ -155,8 +155,9 @@ class SegmentFinder:
             # More speech doesn't halve a segment, so this is another that opens alike: 21, 2121.
             return True
         afresh = opens_otherwise and result.written[0] != self._draft.latest[:1]
-        if afresh and spoke_again and not self.in_pieces:
-            # A likeness further in may be chance: うんうん, カウンター.
+        shorter = long_after and len(result.written) < len(self._draft.latest)
+        if (afresh or shorter) and spoke_again and not self.in_pieces:
+            # The likeness may be chance: うんうん, カウンター.
             return True
         if not forgotten or words_after(self._draft.latest, result.written):
             return False
