@@ -49,6 +49,9 @@ RARE_CALLS = {
     "an early yes is put down to a noise just before it": 2_214_787,
     "a faint yes is added to a backchannel in the first turn": 2_412_648,
     "the invention that opened a waiting correction comes again": 2_413_669,
+    "a faint yes is put down to a noise that finals would long have passed": 2_600_852,
+    "a faint yes comes late, just as the next turn echoes": 2_615_683,
+    "a faint yes comes late, just after a noise": 1_613_344,
 }
 
 

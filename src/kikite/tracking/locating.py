@@ -75,7 +75,8 @@ class Locator:
         sooner_s = min(max(lag.usual_s / 2, _JITTER_S), _SOONER_S)
         soonest_s = max(lag.confirmed_s - doubt_s, lag.usual_s - sooner_s)
         if not lag.known:
-            return answers and lag_s > _JITTER_S
+            finals = self._habits.finals
+            return (answers and lag_s > _JITTER_S) or (finals.known and lag_s > finals.bound_s)
         return not soonest_s <= lag_s <= lag.usual_s + doubt_s
 
     def spoken_from(self, result: Result) -> float:

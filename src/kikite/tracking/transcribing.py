@@ -71,7 +71,7 @@ class Transcriber:
         result, coverage = rendition.result, self._coverage
         changed = _changes(draft, result)
         found = self._locate(result, draft, changed)
-        ahead = self._locator.is_ahead(result, found)
+        ahead = self._locator.is_ahead(result, found) and not self._may_answer_earlier(result)
         segment = self._next_version(draft, rendition, found, changed)
         if not segment.spoken:
             segment = self.sieve.unless_said(segment, rendition, ahead)
@@ -103,6 +103,8 @@ class Transcriber:
         if found is None or draft.heard:
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
+        if self._agent.was_speaking(found.start) and self._may_answer_earlier(result):
+            return None
         spoken = self._locator.spoken_from(result)
         ended = result.time - self._coverage.habits.of_kind(result.final).usual_s
         answers = self._agent.at(spoken).is_answered_at(ended if result.until is None else spoken)
@@ -145,7 +147,9 @@ class Transcriber:
                 # Its first word may have been too faint for the detector.
                 start = min(start, draft.start)
         else:
-            start = draft.start if draft.written else self._unheard_start(result)
+            start = draft.start if draft.written else self._locator.spoken_from(result)
+            if self._may_answer_earlier(result):
+                start = min(start, result.time - LATEST_RESULT_S)
             end = changed_at
             if result.until is not None and self._speech.between(result.until + EXPLAINED_S, inf):
                 # The speech after these words has yet to get its own.
@@ -171,12 +175,12 @@ class Transcriber:
             new_words=result.written,
         )
 
-    def _unheard_start(self, result: Result) -> float:
+    def _may_answer_earlier(self, result: Result) -> bool:
         """Until the lag is known, a faint はい may answer the question before the agent's turn."""
-        spoken, earliest = self._locator.spoken_from(result), result.time - LATEST_RESULT_S
-        unsure = result.until is None and not (self._coverage.habits.lags or result.unheard_s)
-        answers = unsure and may_assent(result) and self._agent.at(earliest).is_answered_at(spoken)
-        return min(spoken, earliest) if answers else spoken
+        coverage, question = self._coverage, self._agent.at(result.time - LATEST_RESULT_S)
+        timed = result.until is not None or coverage.habits.lags or coverage.leads
+        asked = question.is_answered_at(result.time) and question is not self._agent.latest
+        return asked and not (timed or result.unheard_s) and may_assent(result)
 
     def _ahead(self, segment: Segment, onset: float) -> Segment:
         end = self._coverage.note_ahead(segment.text, onset, segment.until, segment.final)
