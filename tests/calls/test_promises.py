@@ -52,6 +52,8 @@ RARE_CALLS = {
     "a faint yes is put down to a noise that finals would long have passed": 2_600_852,
     "a faint yes comes late, just as the next turn echoes": 2_615_683,
     "a faint yes comes late, just after a noise": 1_613_344,
+    "an invention takes the sound of two like groups of digits": 2_802_303,
+    "a faint yes is put down to the first instant of an echo": 2_808_295,
 }
 
 

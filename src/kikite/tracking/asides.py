@@ -24,7 +24,7 @@ _MISSED_ANSWER_CHARS = 8
 #: A longer sound is speech, whose quiet parts the detector may have missed.
 _NOISE_S = 0.7
 _PARTS_APART_S = 1.0
-_RESENT_S, _AT_ONCE_S = 2.0, 0.1
+_RESENT_S, AT_ONCE_S = 2.0, 0.1
 #: Words that are said twice take this many times the least time for saying them once.
 _TWICE = 2.4
 _STREAMED = 2
@@ -80,13 +80,13 @@ def is_sent_again(
     spoke_again = len(sounds) > 1
     if is_number(result.text):
         # The groups of a number are often alike, and may come all at once.
-        if previous.versions > _STREAMED and since_s <= _AT_ONCE_S:
+        if previous.versions > _STREAMED and since_s <= AT_ONCE_S:
             # Another group would have come bit by bit, as that one did.
             return True
         room_s = result.unheard_s + sound_s(sounds)
         return not spoke_again and room_s < _TWICE * least_s and since_s <= _RESENT_S
     if spoke_again or result.unheard_s:
-        return since_s < max(least_s, _AT_ONCE_S)
+        return since_s < max(least_s, AT_ONCE_S)
     return since_s <= _RESENT_S
 
 

@@ -68,6 +68,9 @@ class Locator:
             return False
         if found.end <= self._coverage.claimed or result.time - found.start < _FIRST_WORD_S:
             return True
+        too_short = found.end - found.start < FASTEST * speech_s(result.text)
+        if result.final and too_short and not found.whole:
+            return True
         if result.until is not None:
             return not found.start <= result.until <= found.end + READS_ON_S
         lag = self._habits.of_kind(result.final)

@@ -183,6 +183,13 @@ class Sieve:
     def _is_sent_again(self, result: Result, timely: list[Stretch]) -> bool:
         previous = self._last_final
         since = min([previous.start if previous.heard else inf, *(each.start for each in timely)])
+        finals = self._coverage.habits.finals
+        if (
+            not finals.is_steady_at(finals.usual_s)
+            and result.time - previous.sent_at > asides.AT_ONCE_S
+        ):
+            # The last final may have been put down to the wrong sound.
+            since = min(since, previous.sent_at - finals.bound_s)
         sounds = self._locator.timely(self._speech.between(since, inf), result)
         agent_stopped = previous.sent_at <= self._agent.last_stop
         return asides.is_sent_again(result, previous, sounds, agent_stopped)
