@@ -54,6 +54,9 @@ RARE_CALLS = {
     "a faint yes comes late, just after a noise": 1_613_344,
     "an invention takes the sound of two like groups of digits": 2_802_303,
     "a faint yes is put down to the first instant of an echo": 2_808_295,
+    "a yes with no sound comes just after Kikite's own": 3_001_346,
+    "a yes ends before the detector notices it": 3_002_223,
+    "a faint yes is put down to a noise older than any lag": 3_012_443,
 }
 
 

@@ -100,9 +100,9 @@ def interruption(written: str, final: bool) -> float:
     return probability
 
 
-def may_assent(result: Result) -> bool:
+def may_assent(words: Result | Segment) -> bool:
     """Whether it is a word like はい, which answers or only listens by where it falls."""
-    return len(result.text) <= MISSED_CHARS and interruption(result.written, final=True) < 0.5
+    return len(words.text) <= MISSED_CHARS and interruption(words.written, final=True) < 0.5
 
 
 def is_backchannel(written: str, start: float, last: Stretch, agent: AgentSpeech) -> bool:

@@ -80,7 +80,7 @@ class Locator:
         if not lag.known:
             finals = self._habits.finals
             return (answers and lag_s > _JITTER_S) or (finals.known and lag_s > finals.bound_s)
-        return not soonest_s <= lag_s <= lag.usual_s + doubt_s
+        return not soonest_s <= lag_s <= min(lag.usual_s + doubt_s, lag.bound_s)
 
     def spoken_from(self, result: Result) -> float:
         """The earliest that words were said which have no sound to go by."""

@@ -77,8 +77,7 @@ class Sieve:
     def unless_for_agent(self, segment: Segment) -> Segment:
         """Set aside, on evidence that the words, though they were heard, call for no answer."""
         aside = self._reason_not_to_answer(segment) if segment.new_words else None
-        guessed = aside == "backchannel" and segment.until is None
-        return replace(segment, aside=aside, on_trial=guessed)
+        return replace(segment, aside=aside, on_trial=aside == "backchannel")
 
     def is_beside_agent(self, time: float) -> bool:
         """Whether a sound then was over the agent's turn, or over a listening response."""
@@ -200,10 +199,7 @@ class Sieve:
             return "cleared"
         if segment.delivered or self._goes_on_from_kept_words(segment):
             return None
-        recent = (
-            said for said in self._agent.responses if said.time > segment.start - echo.DELAY_S
-        )
-        if any(echo.echoes_response(segment, said) for said in recent):
+        if self._echoes_response(segment):
             return "echo"
         timed = not segment.heard and segment.until is not None
         last = Stretch(segment.start, segment.end) if timed else self._speech.at(segment.end)
@@ -211,6 +207,15 @@ class Sieve:
             return "backchannel"
         agent = self._agent.at(segment.start)
         return "echo" if echo.echoes_agent(segment, agent, self._line_echoed) else None
+
+    def _echoes_response(self, segment: Segment) -> bool:
+        asked = any(self._agent.at(time).prompt.yes_or_no for time in (segment.start, segment.end))
+        if asked and not segment.heard and asides.may_assent(segment):
+            # With no sound to go by, Kikite's own はい can't be told from the answer.
+            return False
+        since = segment.start - echo.DELAY_S
+        recent = (said for said in self._agent.responses if said.time > since)
+        return any(echo.echoes_response(segment, said) for said in recent)
 
     def _goes_on_from_kept_words(self, segment: Segment) -> bool:
         """Whether the last final was kept, and ended after the stretch of these words began."""
