@@ -57,6 +57,7 @@ RARE_CALLS = {
     "a yes with no sound comes just after Kikite's own": 3_001_346,
     "a yes ends before the detector notices it": 3_002_223,
     "a faint yes is put down to a noise older than any lag": 3_012_443,
+    "other words take the sound of a yes, and so hide the lag": 3_219_980,
 }
 
 

@@ -68,8 +68,12 @@ class AgentLog:
         return self._turns[-1]
 
     @property
+    def previous(self) -> AgentSpeech:
+        return self._turns[-2] if len(self._turns) > 1 else AgentSpeech()
+
+    @property
     def last_stop(self) -> float:
-        return self._turns[-2 if self.latest.speaking else -1].end
+        return (self.previous if self.latest.speaking else self.latest).end
 
     @property
     def responses(self) -> tuple[Said, ...]:

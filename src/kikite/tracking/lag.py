@@ -59,6 +59,7 @@ class Lag:
         samples_s = sorted(self._samples_s) or [0.0]
         self.least_s, self.usual_s, most_s = samples_s[0], median(samples_s), samples_s[-1]
         self.confirmed = len(samples_s) > 1
+        self.steady = self.is_steady_at(self.usual_s)
         #: The least, once there has been more than one to go by.
         self.confirmed_s = self.least_s * self.confirmed
         #: How far from the usual lag a result may well be.

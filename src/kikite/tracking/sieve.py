@@ -183,10 +183,7 @@ class Sieve:
         previous = self._last_final
         since = min([previous.start if previous.heard else inf, *(each.start for each in timely)])
         finals = self._coverage.habits.finals
-        if (
-            not finals.is_steady_at(finals.usual_s)
-            and result.time - previous.sent_at > asides.AT_ONCE_S
-        ):
+        if not finals.steady and result.time - previous.sent_at > asides.AT_ONCE_S:
             # The last final may have been put down to the wrong sound.
             since = min(since, previous.sent_at - finals.bound_s)
         sounds = self._locator.timely(self._speech.between(since, inf), result)

@@ -103,7 +103,8 @@ class Transcriber:
         if found is None or draft.heard:
             return found
         # A faint はい must not be put down to a sound that would set it aside, or to one long ago.
-        if self._agent.was_speaking(found.start) and self._may_answer_earlier(result):
+        guessed = not self._coverage.habits.lags and self._agent.was_speaking(found.start)
+        if guessed and self._may_answer_earlier(result):
             return None
         spoken = self._locator.spoken_from(result)
         ended = result.time - self._coverage.habits.of_kind(result.final).usual_s
@@ -149,7 +150,7 @@ class Transcriber:
         else:
             start = draft.start if draft.written else self._locator.spoken_from(result)
             if self._may_answer_earlier(result):
-                start = min(start, result.time - LATEST_RESULT_S)
+                start = min(start, self._agent.previous.end)
             end = changed_at
             if result.until is not None and self._speech.between(result.until + EXPLAINED_S, inf):
                 # The speech after these words has yet to get its own.
@@ -176,10 +177,11 @@ class Transcriber:
         )
 
     def _may_answer_earlier(self, result: Result) -> bool:
-        """Until the lag is known, a faint はい may answer the question before the agent's turn."""
-        coverage, question = self._coverage, self._agent.at(result.time - LATEST_RESULT_S)
-        timed = result.until is not None or coverage.habits.lags or coverage.leads
-        asked = question.is_answered_at(result.time) and question is not self._agent.latest
+        """While the lag is in doubt, a faint はい may answer the question before this turn."""
+        coverage, question = self._coverage, self._agent.previous
+        lag = coverage.habits.of_kind(result.final)
+        timed = result.until is not None or coverage.leads or (lag.confirmed and lag.steady)
+        asked = question.prompt.yes_or_no and result.time - question.end <= LATEST_RESULT_S
         return asked and not (timed or result.unheard_s) and may_assent(result)
 
     def _ahead(self, segment: Segment, onset: float) -> Segment:
