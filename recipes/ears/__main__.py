@@ -94,7 +94,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--voices", type=Path, required=True, help="Kokoro's voice files")
     parser.add_argument("--out", type=Path, default=Path("build/model"))
     parser.add_argument("--work", type=Path, default=Path("build/ears"))
-    parser.add_argument("--passages", type=int, default=600, help="to synthesise, in hundreds")
+    parser.add_argument("--passages", type=int, default=600, help="a multiple of 100")
     parser.add_argument("--steps", type=int, default=1200)
     parser.add_argument("--student-steps", type=int, default=1600)
     parser.add_argument(
