@@ -58,6 +58,8 @@ RARE_CALLS = {
     "a yes ends before the detector notices it": 3_002_223,
     "a faint yes is put down to a noise older than any lag": 3_012_443,
     "other words take the sound of a yes, and so hide the lag": 3_219_980,
+    "a late yes comes just before the next sound": 3_414_739,
+    "a part that was taken for a rewrite comes again behind the first": 3_416_825,
 }
 
 

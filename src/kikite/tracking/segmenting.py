@@ -154,9 +154,10 @@ class SegmentFinder:
         if shrinks and more_speech and not (result.final or self.in_pieces):
             # More speech doesn't halve a segment, so this is another that opens alike: 21, 2121.
             return True
-        afresh = opens_otherwise and result.written[0] != self._draft.latest[:1]
-        shorter = long_after and len(result.written) < len(self._draft.latest)
-        if (afresh or shorter) and spoke_again and not self.in_pieces:
+        latest = self._draft.latest
+        holds_it = result.written[0] == latest[:1] or latest in result.written
+        shorter = long_after and len(result.written) < len(latest)
+        if ((opens_otherwise and not holds_it) or shorter) and spoke_again and not self.in_pieces:
             # The likeness may be chance: うんうん, カウンター.
             return True
         if not forgotten or words_after(self._draft.latest, result.written):

@@ -59,8 +59,10 @@ class Transcriber:
 
     def note_onset(self, onset: float) -> None:
         """Words that came just before the speech, as a subtitle's do, are its own."""
+        question = self._agent.previous
         for segment in () if self._coverage.habits.lags else self._ledger.recent:
-            unspoken = not (segment.heard or segment.delivered)
+            answers = question.prompt.yes_or_no and segment.start <= question.end
+            unspoken = not (segment.heard or segment.delivered or answers)
             lead_s = _OPENING_S if segment.changed_at == 0 else LEAD_S
             close = onset - segment.changed_at <= lead_s or (segment.until or NEVER) > onset
             if unspoken and close and segment.aside in (None, "no_sound"):
