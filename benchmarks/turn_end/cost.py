@@ -11,6 +11,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 import kikite
 from benchmarks.turn_end import smart_turn
@@ -24,6 +25,7 @@ _STARTS = 5
 _TAIL_S = 1.0
 #: As WebRTC and Pipecat deliver audio; and as Silero takes it.
 _CHUNK, _SILERO_CHUNK = 320, 512
+_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,11 @@ def measure(recordings: Sequence[Recording]) -> list[Cost]:
 
 
 def cpu_ms(call: Callable[..., object], *arguments: object) -> float:
-    started = time.process_time()
-    call(*arguments)
-    return 1000 * (time.process_time() - started)
+    # Smart Turn's spectra would wake BLAS's threads, whose idle spinning counts as CPU time.
+    with _THREAD_POOLS.limit(limits=1):
+        started = time.process_time()
+        call(*arguments)
+        return 1000 * (time.process_time() - started)
 
 
 def _streams(recordings: Sequence[Recording]) -> Cost:
