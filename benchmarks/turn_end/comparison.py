@@ -18,7 +18,8 @@ from recipes.ears.augmentation import TELEPHONE_RATE
 
 BUDGETS = (0.05, 0.1, 0.2)
 PLOTTED_BUDGETS = (0.02, 0.035, 0.05, 0.075, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3)
-PATIENCES = (0.3, 0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0)
+#: Up to where the shortest wait outlasts most pauses, as Smart Turn's longest delay does.
+PATIENCES = (0.3, 0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0, 3.6, 4.3, 5.0)
 TIMER, SMART_TURN = "Silence timer", smart_turn.NAME
 MAIN_WORDS = Words("true", 0.2)
 LATE_S = 0.5
